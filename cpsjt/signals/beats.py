@@ -1,0 +1,56 @@
+"""Heartbeats from a single-lead ECG, as it streams."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cpsjt.arrays import Flags, Floats
+from cpsjt.errors import InputError
+from cpsjt.signals.qrs.resampling import Resampler
+from cpsjt.signals.qrs.scan import scan
+from cpsjt.signals.qrs.state import LONGEST_RR, RATE_HZ, SHORTEST_RR, new_state
+
+RATE_RANGE_HZ = (100.0, 4096.0)
+_NATIVE_WITHIN_HZ = 6.0
+
+
+class BeatDetector:
+    """Finds R peaks from 30 to 230 bpm, at any gain and in either polarity.
+
+    Each beat is confirmed within 0.8 s and never revised, and how the samples are cut into
+    chunks changes nothing. NaN marks a missing sample.
+    """
+
+    def __init__(self, sampling_rate_hz: float) -> None:
+        low_hz, high_hz = RATE_RANGE_HZ
+        if not low_hz <= sampling_rate_hz <= high_hz:
+            raise InputError(
+                f"ECG at {sampling_rate_hz:g} Hz is not supported. "
+                f"Record or resample it at {low_hz:g} to {high_hz:g} Hz."
+            )
+        native = abs(sampling_rate_hz - RATE_HZ) <= _NATIVE_WITHIN_HZ
+        self._resampler = None if native else Resampler(sampling_rate_hz / RATE_HZ)
+        self._rate_hz = sampling_rate_hz if native else RATE_HZ
+        self._state, self._ring = new_state()
+
+    def push(self, ecg_uv: ArrayLike) -> Floats:
+        """Take the next samples; return the times (s) of newly confirmed beats."""
+        return self.push_judged(ecg_uv)[0]
+
+    def push_judged(self, ecg_uv: ArrayLike) -> tuple[Floats, Flags]:
+        """As `push`, and for each beat whether the signal is good enough to give a heart rate."""
+        ecg = np.require(ecg_uv, np.float64, "CW")
+        if ecg.ndim != 1:
+            raise InputError(f"ecg_uv has shape {ecg.shape}. Pass one lead, as a flat array.")
+        if self._resampler:
+            ecg = self._resampler.push(ecg)
+        room = np.empty(((len(ecg) + LONGEST_RR) // SHORTEST_RR, 2))
+        beats = room[: scan(self._state, self._ring, ecg, room)]
+        return beats[:, 0] / self._rate_hz, beats[:, 1] > 0
+
+
+def detect_beats(ecg_uv: ArrayLike, sampling_rate_hz: float) -> Floats:
+    """Times (s from the first sample) of the beats that a live test would confirm.
+
+    A beat in the last 0.7 s is therefore left out.
+    """
+    return BeatDetector(sampling_rate_hz).push(ecg_uv)

@@ -1,0 +1,129 @@
+"""The heart-rate curve of a whole recording: a centred local line, which has no lag."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from cpsjt.arrays import Flags, Floats
+from cpsjt.signals.compiled import compiled
+from cpsjt.signals.gait import GaitTracker
+from cpsjt.signals.heartbeats import HeartbeatTracker
+from cpsjt.signals.repair import LONGEST_RR_S, SHORTEST_RR_S, line_bpm, repair
+from cpsjt.signals.series import NOTHING, Intervals, Rates, Signals
+
+_HALF_WINDOW_S = 5.0
+_FEWEST_POINTS = 4
+_DEVICE_RATE_LASTS_S = 5.5
+"""Watches log a rate every 1 to 5 s."""
+_DEVICE_RATE_FILLS_S = 3.0
+
+
+@dataclass(frozen=True)
+class HeartCurve:
+    time_s: Floats
+    bpm: Floats
+    spans_s: Floats
+    """Rows of (start, end), in order and apart: when the rate was measured."""
+    beats_s: Floats
+    """The trusted beats in the ECG, or else the device's own."""
+    intervals: Intervals
+    """Their intervals, unrepaired."""
+
+    @classmethod
+    def of(cls, signals: Signals) -> Self:
+        """From our beats in the ECG; where there are none, from the device's own detection."""
+        beats_s, ours = _heartbeats(signals)
+        theirs = _possible(signals.intervals)
+        end_s, rr_s = repair(*ours)
+        spans_s = _union(ours.end_s - ours.rr_s, ours.end_s)
+
+        their_end_s, their_rr_s = repair(*theirs)
+        needed = ~_within(spans_s, their_end_s - their_rr_s / 2, 0)
+        end_s, rr_s = np.r_[end_s, their_end_s[needed]], np.r_[rr_s, their_rr_s[needed]]
+        spans_s = _extended(spans_s, theirs.end_s - theirs.rr_s, theirs.end_s)
+
+        # A device's rate is already smoothed and late, so it fills only real holes.
+        starts_s, (rate_time_s, rate_bpm) = _rate_spans(signals.rates)
+        needed = ~_within(spans_s, rate_time_s, _DEVICE_RATE_FILLS_S / 2)
+        end_s, rr_s = np.r_[end_s, rate_time_s[needed]], np.r_[rr_s, 60 / rate_bpm[needed]]
+        spans_s = _extended(spans_s, starts_s[needed], rate_time_s[needed])
+
+        order = np.argsort(end_s, kind="stable")
+        time_s = end_s[order]
+        bpm = _centred_bpm(time_s, rr_s[order])
+        fitted = np.isfinite(bpm)
+        if not len(beats_s):
+            beats_s, ours = theirs.end_s, theirs
+        return cls(time_s[fitted], bpm[fitted], spans_s, beats_s, ours)
+
+    def at(self, time_s: Floats, longest_gap_s: float) -> Floats:
+        """The rate at these times, across short gaps; NaN in longer ones."""
+        if not len(self.time_s):
+            return np.full(len(time_s), np.nan)
+        edges_s = np.r_[
+            min(time_s[0], self.time_s[0]), self.time_s, max(time_s[-1], self.time_s[-1])
+        ]
+        after = np.clip(np.searchsorted(edges_s, time_s), 1, len(edges_s) - 1)
+        # Points are a beat apart even without a gap.
+        bridged = edges_s[after] - edges_s[after - 1] <= longest_gap_s + 1
+        return np.where(bridged, np.interp(time_s, self.time_s, self.bpm), np.nan)
+
+    def is_measured(self, time_s: Floats) -> Flags:
+        return _within(self.spans_s, time_s, 0)
+
+
+def _heartbeats(signals: Signals) -> tuple[Floats, Intervals]:
+    if signals.ecg is None:
+        return NOTHING, Intervals(NOTHING, NOTHING)
+    steps_s = NOTHING
+    if signals.acc is not None:
+        gait = GaitTracker(signals.acc.rate_hz)
+        gait.push(signals.acc)
+        steps_s = gait.steps_s
+    return HeartbeatTracker(signals.ecg.rate_hz).push(signals.ecg, steps_s)
+
+
+def _possible(intervals: Intervals) -> Intervals:
+    """A longer interval is a hole in the device's detection."""
+    possible = (intervals.rr_s <= LONGEST_RR_S) & (intervals.rr_s > 0)
+    return Intervals(intervals.end_s[possible], intervals.rr_s[possible])
+
+
+def _rate_spans(rates: Rates) -> tuple[Floats, Rates]:
+    possible = (rates.bpm >= 60 / LONGEST_RR_S) & (rates.bpm <= 60 / SHORTEST_RR_S)
+    time_s, bpm = rates.time_s[possible], rates.bpm[possible]
+    since_s = np.diff(time_s, prepend=-np.inf)
+    return time_s - np.where(since_s <= _DEVICE_RATE_LASTS_S, since_s, 1), Rates(time_s, bpm)
+
+
+def _union(starts_s: Floats, ends_s: Floats) -> Floats:
+    order = np.argsort(starts_s, kind="stable")
+    starts_s, reach_s = starts_s[order], np.maximum.accumulate(ends_s[order])
+    opens = starts_s > np.r_[-np.inf, reach_s[:-1]][: len(starts_s)] + 0.05
+    return np.column_stack([starts_s[opens], reach_s[np.roll(opens, -1)]])
+
+
+def _extended(spans_s: Floats, starts_s: Floats, ends_s: Floats) -> Floats:
+    return _union(np.r_[spans_s[:, 0], starts_s], np.r_[spans_s[:, 1], ends_s])
+
+
+def _within(spans_s: Floats, time_s: Floats, margin_s: float) -> Flags:
+    opened = np.searchsorted(spans_s[:, 0] - margin_s, time_s, side="right")
+    within: Flags = opened > np.searchsorted(spans_s[:, 1] + margin_s, time_s)
+    return within
+
+
+@compiled
+def _centred_bpm(end_s: Floats, rr_s: Floats) -> Floats:
+    bpm = np.full(len(end_s), np.nan)
+    first = stop = 0
+    for i, at_s in enumerate(end_s):
+        while end_s[first] < at_s - _HALF_WINDOW_S:
+            first += 1
+        while stop < len(end_s) and end_s[stop] <= at_s + _HALF_WINDOW_S:
+            stop += 1
+        # A few stray beats give no rate, but a watch's sparse log does.
+        if stop - first >= _FEWEST_POINTS or end_s[stop - 1] - end_s[first] >= _HALF_WINDOW_S - 1:
+            bpm[i] = line_bpm(end_s[first:stop], rr_s[first:stop], at_s)
+    return bpm

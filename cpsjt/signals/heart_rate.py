@@ -1,0 +1,52 @@
+"""The live heart rate: deaf to ectopic and false beats, but not to a real fast run."""
+
+import math
+
+import numpy as np
+
+from cpsjt.arrays import Floats
+from cpsjt.signals.compiled import compiled
+from cpsjt.signals.repair import LONGEST_RR_S, PAIRS, line_bpm, repair, typical_rr
+from cpsjt.signals.series import NOTHING, Intervals
+
+_WINDOW_S = 10.0
+_FEWEST_INTERVALS = 4
+_LEAD_S = 0.5
+"""About half the age of the newest beat, so a rise is read neither late nor early."""
+_MOST_CORRECTION_BPM = 1.5
+
+
+class RateMeter:
+    """Follows one source of intervals."""
+
+    def __init__(self) -> None:
+        self.bpm = math.nan
+        self.time_s = -math.inf
+        """When the last beat behind `bpm` happened."""
+        self._end_s = self._rr_s = NOTHING
+
+    def add(self, intervals: Intervals) -> None:
+        possible = intervals.rr_s <= LONGEST_RR_S
+        if not possible.any():
+            return
+        old = self._end_s.searchsorted(intervals.end_s[-1] - _WINDOW_S)
+        self._end_s = np.concatenate([self._end_s[old:], intervals.end_s[possible]])
+        self._rr_s = np.concatenate([self._rr_s[old:], intervals.rr_s[possible]])
+        bpm = _live_bpm(self._end_s, self._rr_s)
+        if math.isfinite(bpm):
+            self.bpm, self.time_s = bpm, float(self._end_s[-1])
+
+    def is_running_at(self, bpm: float, count: int) -> bool:
+        """Whether the last `count` raw intervals are all this fast. Repair could hide them."""
+        return len(self._rr_s) >= count and bool(self._rr_s[-count:].max() <= 60 / bpm)
+
+
+@compiled
+def _live_bpm(end_s: Floats, rr_s: Floats) -> float:
+    """The robust median, moved a little towards the trend line to cancel its lag."""
+    end_s, rr_s = repair(end_s, rr_s)
+    if len(rr_s) < _FEWEST_INTERVALS:
+        return math.nan
+    median_bpm = 60 / typical_rr(rr_s, max(len(rr_s) - 1 - PAIRS, 0), np.empty(PAIRS))
+    correction_bpm = line_bpm(end_s, rr_s, end_s[-1] + _LEAD_S) - median_bpm
+    return median_bpm + min(max(correction_bpm, -_MOST_CORRECTION_BPM), _MOST_CORRECTION_BPM)

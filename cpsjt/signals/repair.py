@@ -1,0 +1,88 @@
+"""Undoes what false, missed and ectopic beats do to intervals, and fits a line to the rest."""
+
+import math
+
+import numpy as np
+
+from cpsjt.arrays import Floats
+from cpsjt.signals.compiled import compiled
+
+PAIRS = 8
+SHORTEST_RR_S, LONGEST_RR_S = 0.23, 2.3
+"""The range of a believable heart: 260 to 26 bpm."""
+_ADJACENT_WITHIN_S = 0.05
+_SUM_TOLERANCE = 0.15
+_PREMATURE = 0.1
+_OUTLIER = 0.2
+
+
+@compiled
+def is_adjacent(end_s: Floats, rr_s: Floats, i: int) -> bool:
+    """Whether interval `i` begins where the one before it ended."""
+    return bool(abs(end_s[i] - rr_s[i] - end_s[i - 1]) < _ADJACENT_WITHIN_S)
+
+
+@compiled
+def typical_rr(rr_s: Floats, first: int, scratch: Floats) -> float:
+    """The median of up to `PAIRS` means of neighbouring intervals, from index `first`.
+
+    Pairing cancels an early beat against its pause; a plain median reads bigeminy far too fast.
+    """
+    count = min(PAIRS, len(rr_s) - 1 - first)
+    for i in range(count):
+        mean_s, at = (rr_s[first + i] + rr_s[first + i + 1]) / 2, i
+        while at and scratch[at - 1] > mean_s:
+            scratch[at] = scratch[at - 1]
+            at -= 1
+        scratch[at] = mean_s
+    return (
+        float(scratch[(count - 1) // 2] + scratch[count // 2]) / 2 if count else float(rr_s[first])
+    )
+
+
+@compiled
+def repair(end_s: Floats, rr_s: Floats) -> tuple[Floats, Floats]:
+    """Join split intervals, divide doubled ones, even out ectopic pairs and drop the rest.
+
+    The reference is the median around each interval, so a real change of rate that lasts five
+    beats is kept.
+    """
+    count = len(rr_s)
+    new_end_s, new_rr_s, scratch = np.empty(3 * count), np.empty(3 * count), np.empty(PAIRS)
+    kept = i = 0
+    while i < count:
+        usual_s = typical_rr(rr_s, max(min(i - PAIRS // 2, count - 1 - PAIRS), 0), scratch)
+        span_s, used = rr_s[i], 1
+        if i + 1 < count and is_adjacent(end_s, rr_s, i + 1):
+            both = (rr_s[i] + rr_s[i + 1]) / usual_s
+            uneven = abs(rr_s[i + 1] - rr_s[i]) / usual_s > 2 * _PREMATURE
+            if abs(both - 1) < _SUM_TOLERANCE or (uneven and abs(both - 2) < _SUM_TOLERANCE):
+                span_s, used = rr_s[i] + rr_s[i + 1], 2
+        i += used
+        beats = round(span_s / usual_s)
+        fits = 1 <= beats <= 3 and abs(span_s / usual_s - beats) < _OUTLIER
+        if fits and span_s >= beats * SHORTEST_RR_S:
+            for left in range(beats - 1, -1, -1):
+                new_end_s[kept], new_rr_s[kept] = (
+                    end_s[i - 1] - left * span_s / beats,
+                    span_s / beats,
+                )
+                kept += 1
+    return new_end_s[:kept], new_rr_s[:kept]
+
+
+@compiled
+def line_bpm(end_s: Floats, rr_s: Floats, at_s: float) -> float:
+    """The rate at this time by a least-squares line through the intervals."""
+    if not len(rr_s):
+        return math.nan
+    mean_s = mean_rr_s = spread = covariance = 0.0
+    for i in range(len(rr_s)):
+        mean_s += (end_s[i] - at_s) / len(rr_s)
+        mean_rr_s += rr_s[i] / len(rr_s)
+    for i in range(len(rr_s)):
+        offset_s = end_s[i] - at_s - mean_s
+        spread += offset_s**2
+        covariance += offset_s * (rr_s[i] - mean_rr_s)
+    # The added spread keeps a few seconds of beats from setting a steep slope.
+    return 60 / (mean_rr_s - covariance / (spread + 10) * (mean_s - mean_rr_s / 2))

@@ -1,0 +1,49 @@
+"""The Bluetooth Heart Rate, Battery and Device Information services."""
+
+import struct
+
+from cpsjt.errors import PacketError
+from cpsjt.straps.codec import Codec, StrapRate
+
+HEART_RATE_SERVICE = "0000180d-0000-1000-8000-00805f9b34fb"
+HEART_RATE = "00002a37-0000-1000-8000-00805f9b34fb"
+BATTERY_LEVEL = "00002a19-0000-1000-8000-00805f9b34fb"
+SOFTWARE_VERSION = "00002a28-0000-1000-8000-00805f9b34fb"
+
+_WIDE_RATE, _CONTACT, _SENSES_CONTACT, _HAS_ENERGY, _HAS_RR = 1, 2, 4, 8, 16
+
+
+def decode_heart_rate(data: bytes) -> StrapRate:
+    flags = data[0] if data else 0
+    rate_end = 3 if flags & _WIDE_RATE else 2
+    rr_start = rate_end + (2 if flags & _HAS_ENERGY else 0)
+    rr_count, odd_bytes = divmod(len(data) - rr_start, 2)
+    if rr_count < 0 or odd_bytes or (rr_count and not flags & _HAS_RR):
+        raise PacketError(f"Heart-rate packet of {len(data)} bytes does not fit flags {flags:#x}")
+    return StrapRate(
+        int.from_bytes(data[1:rate_end], "little"),
+        tuple([rr / 1024 for rr in struct.unpack_from(f"<{rr_count}H", data, rr_start)]),
+        bool(flags & _CONTACT) if flags & _SENSES_CONTACT else None,
+    )
+
+
+def decode_battery_percent(data: bytes) -> int:
+    if len(data) != 1 or data[0] > 100:
+        raise PacketError(f"Battery level {data.hex()} is not a percentage")
+    return data[0]
+
+
+def decode_text(data: bytes) -> str:
+    return data.rstrip(b"\0").decode(errors="replace")
+
+
+class StandardCodec(Codec):
+    make = "heart-rate"
+    service_uuid = HEART_RATE_SERVICE
+    notify_uuids = (HEART_RATE,)
+
+    def decode(self, name: str, data: bytes) -> StrapRate:
+        return decode_heart_rate(data)
+
+
+CODEC = StandardCodec

@@ -1,0 +1,82 @@
+"""Turns the log's link entries and packets into timed measurements."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from cpsjt.errors import InputError, PacketError
+from cpsjt.log import CONNECTED, Entry, Kind
+from cpsjt.straps.codec import Codec, Frame, StrapInfo, Stream, channel
+from cpsjt.straps.codecs import CODECS
+from cpsjt.straps.codecs.standard import BATTERY_LEVEL, decode_battery_percent
+from cpsjt.straps.timing import FrameClock, IntervalClock, TimedFrame
+
+_BATTERY_CHANNEL = channel(BATTERY_LEVEL)
+_PLAUSIBLE_BPM = (25, 260)
+
+
+class TimedRate(NamedTuple):
+    """A strap's own rate, with its intervals as (the time it ended, its length)."""
+
+    time_s: float
+    bpm: float
+    intervals: list[tuple[float, float]]
+
+
+class Decoder:
+    """Follows one strap through any number of connections."""
+
+    def __init__(self) -> None:
+        self.strap: StrapInfo | None = None
+        self.advice: str | None = "Looking for the strap."
+        """Why there is no link, or None while there is one."""
+        self.battery_percent: int | None = None
+        self.connections = 0
+        self.bad_packets = 0
+        self.last_bad_packet: str | None = None
+        self._codec: Codec | None = None
+        self._frames = FrameClock({})
+        self._intervals = IntervalClock()
+        self._sends_intervals = False
+
+    def decode(self, entry: Entry) -> TimedFrame | TimedRate | None:
+        time_s, kind, name, data = entry
+        if kind != Kind.PACKET:
+            if kind == Kind.LINK:
+                self._relink(name, data)
+            return None
+        if name == _BATTERY_CHANNEL:
+            with suppress(PacketError):
+                self.battery_percent = decode_battery_percent(data)
+            return None
+        try:
+            reading = self._codec and self._codec.decode(name, data)
+        except PacketError as error:
+            self.bad_packets += 1
+            self.last_bad_packet = str(error)
+            return None
+        if isinstance(reading, Frame):
+            return self._frames.place(reading, time_s)
+        if not reading or reading.contact is False:
+            return None
+        if not _PLAUSIBLE_BPM[0] <= reading.bpm <= _PLAUSIBLE_BPM[1]:
+            return None
+        if reading.rr_s:
+            self._sends_intervals = True
+            return TimedRate(time_s, reading.bpm, self._intervals.place(reading.rr_s, time_s))
+        # A strap that has lost the beat goes on repeating its last rate, without intervals.
+        return None if self._sends_intervals else TimedRate(time_s, reading.bpm, [])
+
+    def rate_hz(self, stream: Stream) -> float:
+        """The nominal rate of a stream that has just given a frame."""
+        return self._frames.rates_hz[stream]
+
+    def _relink(self, name: str, data: bytes) -> None:
+        if name != CONNECTED:
+            self._codec, self.advice = None, data.decode()
+            return
+        self.strap, self.advice = StrapInfo.from_json(data), None
+        if self.strap.make not in CODECS:
+            raise InputError(f"Unknown strap make {self.strap.make!r}. Update cpsjt.")
+        self.connections += 1
+        self._codec = CODECS[self.strap.make](self.strap.streams)
+        self._frames = FrameClock(self.strap.streams.rates_hz)

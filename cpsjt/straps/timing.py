@@ -1,0 +1,112 @@
+"""Puts one connection's samples and intervals on the host clock."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from cpsjt.straps.codec import Frame, Stream
+
+_RATE_TOLERANCE = 0.08
+_SLEW = 0.0005
+"""Fastest smooth correction of the offset: 0.1 bpm at 200 bpm."""
+_DRIFT = 0.0002
+"""How far the strap's crystal and the host's may disagree."""
+_STEP_S = 0.04
+_RESET_S = 30.0
+_RESET_FRAMES = 4
+_RR_DELAY_S = 0.7
+
+
+class TimedFrame(NamedTuple):
+    stream: Stream
+    end_s: float
+    """Host time of the last sample."""
+    period_s: float
+    values: NDArray[Any]
+
+
+@dataclass(slots=True)
+class _StreamState:
+    nominal_s: float
+    period_s: float
+    stamp_ns: int | None = None
+    samples_after_stamp: int = 0
+    usual_count: int = 0
+    refused: int = 0
+
+
+class FrameClock:
+    """Maps frame stamps to the host clock by the least delayed packets.
+
+    Radio delay only ever adds, so the smallest gap between stamp and arrival is the best guess
+    of the offset. A growing backlog therefore shows as old samples, not as a shifted clock.
+    """
+
+    def __init__(self, rates_hz: dict[str, float]) -> None:
+        self.rates_hz = rates_hz
+        self._streams = {name: _StreamState(1 / hz, 1 / hz) for name, hz in rates_hz.items()}
+        self._origin_ns: int | None = None
+        self._least_offset_s = self._offset_s = self._arrival_s = 0.0
+
+    def place(self, frame: Frame, arrival_s: float) -> TimedFrame | None:
+        """None for a frame that is repeated, out of order or cut short."""
+        name, stamp_ns, stamped_sample, values = frame
+        stream, count = self._streams[name], len(values)
+        if stream.stamp_ns is not None:
+            elapsed_s = (stamp_ns - stream.stamp_ns) / 1e9
+            if elapsed_s <= 0:
+                stream.refused += 1
+                if elapsed_s > -_RESET_S and stream.refused < _RESET_FRAMES:
+                    return None
+                self._start_over()
+            else:
+                period_s = elapsed_s / (stream.samples_after_stamp + stamped_sample + 1)
+                if count < stream.usual_count and stream.refused < _RESET_FRAMES:
+                    stream.refused += 1
+                    return None  # Its tail is missing, and with it the sample that was stamped.
+                if abs(period_s / stream.nominal_s - 1) < _RATE_TOLERANCE:
+                    stream.period_s = period_s
+        stream.stamp_ns, stream.usual_count, stream.refused = stamp_ns, count, 0
+        stream.samples_after_stamp = count - 1 - stamped_sample
+        end_s = self._host_s(stamp_ns, stream.samples_after_stamp * stream.period_s, arrival_s)
+        return TimedFrame(name, end_s, stream.period_s, values)
+
+    def _start_over(self) -> None:
+        self._origin_ns = None
+        for stream in self._streams.values():
+            stream.stamp_ns = None
+
+    def _host_s(self, stamp_ns: int, after_stamp_s: float, arrival_s: float) -> float:
+        if self._origin_ns is None:
+            self._origin_ns, self._arrival_s = stamp_ns, arrival_s
+            self._least_offset_s = self._offset_s = arrival_s - after_stamp_s
+        strap_s = (stamp_ns - self._origin_ns) / 1e9 + after_stamp_s
+        elapsed_s, self._arrival_s = arrival_s - self._arrival_s, arrival_s
+        least_s = min(self._least_offset_s + _DRIFT * elapsed_s, arrival_s - strap_s)
+        self._least_offset_s = least_s
+        if self._offset_s - least_s > _STEP_S:
+            self._offset_s = least_s
+        else:
+            self._offset_s = max(least_s, self._offset_s - _SLEW * elapsed_s)
+        return strap_s + self._offset_s
+
+
+class IntervalClock:
+    """Times a strap's own intervals, which carry no stamp, by chaining them up to arrival."""
+
+    def __init__(self) -> None:
+        self._end_s = float("-inf")
+
+    def place(self, rr_s: tuple[float, ...], arrival_s: float) -> list[tuple[float, float]]:
+        """Each interval as (the time it ended, its length)."""
+        total_s = sum(rr_s)
+        end_s = self._end_s
+        if not arrival_s - rr_s[-1] - _RR_DELAY_S <= end_s + total_s <= arrival_s:
+            end_s = arrival_s - total_s - min(rr_s[-1] / 2, _RR_DELAY_S)
+        placed = []
+        for length_s in rr_s:
+            end_s += length_s
+            placed.append((end_s, length_s))
+        self._end_s = end_s
+        return placed

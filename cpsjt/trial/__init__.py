@@ -1,0 +1,1 @@
+"""The test itself: its protocol, its state machine and its features. No clock and no devices."""

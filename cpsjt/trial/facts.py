@@ -1,0 +1,90 @@
+"""What is fixed before a test, and what it records about itself."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from cpsjt.errors import InputError
+from cpsjt.trial.participant import HeartLimit, Participant, Screening, heart_limit
+from cpsjt.trial.protocol import Protocol
+from cpsjt.validation import Checked
+
+
+class Source(StrEnum):
+    LIVE = "live"
+    SIMULATED = "simulated"
+    IMPORTED = "imported"
+
+
+class Phase(StrEnum):
+    CHECK = "check"
+    PRACTICE = "practice"
+    REST = "rest"
+    COUNTDOWN = "countdown"
+    EXERCISE = "exercise"
+    RECOVERY = "recovery"
+    DONE = "done"
+
+
+class Command(StrEnum):
+    GO = "go"
+    STOP = "stop"
+    CAUGHT = "caught"
+    """The operator's judgement of pace, for a strap without an accelerometer."""
+    INTERRUPT = "interrupt"
+    """Nobody can see the test. It stops, and recovery is still recorded."""
+    CLOSE = "close"
+
+
+class StopReason(StrEnum):
+    HEART_RATE = "heart_rate"
+    PACE = "pace"
+    COMPLETED = "completed"
+    OPERATOR = "operator"
+    SIGNAL_LOST = "signal_lost"
+    INTERRUPTED = "interrupted"
+
+
+STOP_WORDS = {
+    StopReason.HEART_RATE: "Heart-rate limit reached",
+    StopReason.PACE: "Caught by the lion",
+    StopReason.COMPLETED: "Every level completed",
+    StopReason.OPERATOR: "Stopped by the operator",
+    StopReason.SIGNAL_LOST: "Signal lost",
+    StopReason.INTERRUPTED: "Interrupted",
+}
+
+
+class Setup(Checked):
+    participant: Participant
+    screening: Screening
+    protocol: Protocol
+    source: Source
+    started_at: datetime
+
+    @property
+    def limit(self) -> HeartLimit:
+        limit = heart_limit(self.participant, self.protocol.limit)
+        if limit is None:
+            raise InputError(
+                f"{self.participant.id} has neither a max HR nor an age, so there is no safe "
+                "limit. Add one to the roster."
+            )
+        return limit
+
+
+class Stop(Checked):
+    reason: StopReason
+    time_s: float
+    exercise_start_s: float | None
+    pace_verified: bool = True
+    too_fast_s: float = 0.0
+    off_pace_s: float = 0.0
+    """Not counting the deficit on which the test ended."""
+
+
+class Debrief(Checked):
+    """What the operator asked afterwards."""
+
+    exertion: int | None = None
+    """Perceived exertion, 0 to 10."""
+    stop_note: str | None = None

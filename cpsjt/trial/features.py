@@ -1,0 +1,136 @@
+"""Durations, extension and recovery from a heart-rate curve."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from cpsjt.arrays import Floats
+from cpsjt.signals.curve import HeartCurve
+from cpsjt.trial.facts import Stop, StopReason
+from cpsjt.trial.participant import HeartLimit, Participant, heart_limit
+from cpsjt.trial.protocol import Protocol
+from cpsjt.trial.result import Flag, Result, why_invalid
+
+STEP_S = 0.1
+_RECOVERY_SPANS_S = (30, 60, 120)
+
+
+def extract_features(
+    known: Result,
+    curve: HeartCurve,
+    participant: Participant,
+    protocol: Protocol,
+    exercise_s: tuple[float, float] | None,
+    recording_end_s: float,
+) -> Result:
+    """Complete `known`, which holds the stop reason, with all that the heart rate shows."""
+    limit = heart_limit(participant, protocol.limit)
+    flags = {
+        Flag.NO_MAX_HR: limit is None,
+        Flag.PREDICTED_MAX_HR: limit and limit.predicted,
+        Flag.CEILING: limit and limit.lowered_by_ceiling,
+        Flag.MEDICATION: participant.rate_limiting_medication,
+        Flag.NOT_STARTED: exercise_s is None,
+        Flag.LOWER_BOUND: known.stop_reason is StopReason.COMPLETED,
+    }
+    result = _flagged(known, *(flag for flag, raised in flags.items() if raised))
+    if limit:
+        result = replace(result, max_hr_bpm=limit.max_hr_bpm, stop_hr_bpm=limit.stop_hr_bpm)
+    if exercise_s:
+        result = _with_exercise(result, curve, limit, protocol, *exercise_s)
+        recovery_end_s = min(exercise_s[1] + protocol.phases.recovery_s, recording_end_s)
+        result = _with_recovery(result, curve, protocol, exercise_s[1], recovery_end_s)
+    reason = why_invalid(result, protocol.validity)
+    return replace(result, valid=reason is None, note=reason)
+
+
+def pace_flags(stop: Stop, protocol: Protocol) -> tuple[Flag, ...]:
+    if stop.exercise_start_s is None:
+        return ()
+    if not stop.pace_verified:
+        return (Flag.PACE_UNVERIFIED,)
+    allowed_s = protocol.validity.most_off_pace_share * (stop.time_s - stop.exercise_start_s)
+    return (Flag.OFF_PROTOCOL,) if max(stop.too_fast_s, stop.off_pace_s) > allowed_s else ()
+
+
+def midpoints_s(start_s: float, end_s: float) -> Floats:
+    """The middles of equal steps of about `STEP_S` that fill the span."""
+    count = max(round((end_s - start_s) / STEP_S), 1)
+    return start_s + (np.arange(count) + 0.5) * (end_s - start_s) / count
+
+
+def _flagged(result: Result, *flags: Flag) -> Result:
+    return replace(result, flags=tuple(flag for flag in Flag if flag in (*result.flags, *flags)))
+
+
+def _with_exercise(
+    result: Result,
+    curve: HeartCurve,
+    limit: HeartLimit | None,
+    protocol: Protocol,
+    start_s: float,
+    end_s: float,
+) -> Result:
+    time_s = midpoints_s(start_s, end_s)
+    bpm = curve.at(time_s, protocol.zones.longest_gap_s)
+    known, step_s = np.isfinite(bpm), (end_s - start_s) / len(time_s)
+    level = protocol.levels.level_at(end_s - start_s) if result.protocol else None
+    result = replace(
+        result, level=level, coverage=round(float(curve.is_measured(time_s).mean()), 3)
+    )
+    if not known.all():
+        result = _flagged(result, Flag.LONG_GAP)
+    if not known.any():
+        return result
+    observed_s, peak_bpm = float(known.sum() * step_s), float(np.nanmax(bpm))
+    result = replace(result, peak_hr_bpm=round(peak_bpm, 1), endured_s=round(observed_s, 1))
+    if limit is None:
+        return result
+
+    extension_s: float | None = 0.0
+    if result.stop_reason is StopReason.PACE:
+        extension_s = _extension_s(bpm, step_s, limit, protocol)
+    if extension_s is None:
+        result, extension_s = _flagged(result, Flag.SUBMAXIMAL), 0.0
+    line_bpm = protocol.zones.anaerobic_share * limit.max_hr_bpm
+    # The extension is split as if the rate had gone on rising evenly to the limit.
+    aerobic_share = (line_bpm - peak_bpm) / max(limit.stop_hr_bpm - peak_bpm, 1e-9)
+    aerobic_s = float((bpm < line_bpm).sum() * step_s) + extension_s * min(max(aerobic_share, 0), 1)
+    endured_s, aerobic_s = round(observed_s + extension_s, 1), round(aerobic_s, 1)
+    return replace(
+        result,
+        aerobic_s=aerobic_s,
+        anaerobic_s=round(endured_s - aerobic_s, 1),
+        endured_s=endured_s,
+        extension_s=round(extension_s, 1),
+    )
+
+
+def _extension_s(bpm: Floats, step_s: float, limit: HeartLimit, protocol: Protocol) -> float | None:
+    """The time that the last rise of the same size took, scaled; None if submaximal."""
+    rules, peak_bpm = protocol.extension, float(np.nanmax(bpm))
+    target_bpm = limit.max_hr_bpm if rules.target == "max_hr" else limit.stop_hr_bpm
+    gap_bpm = max(target_bpm - peak_bpm, 0)
+    rise_start = int(np.argmax(bpm >= peak_bpm - gap_bpm))
+    was_lower = np.isfinite(bpm[:rise_start]).any()
+    if limit.stop_hr_bpm - peak_bpm > rules.submaximal_bpm or not was_lower:
+        return None
+    rise_s = (int(np.nanargmax(bpm)) - rise_start) * step_s
+    room_s = max(protocol.levels.total_s - len(bpm) * step_s, 0)
+    return min(rules.factor * rise_s, rules.longest_s, room_s)
+
+
+def _with_recovery(
+    result: Result, curve: HeartCurve, protocol: Protocol, start_s: float, end_s: float
+) -> Result:
+    time_s = start_s + STEP_S * np.arange(max(round((end_s - start_s) / STEP_S), 0) + 1)
+    bpm = curve.at(time_s, protocol.zones.longest_gap_s)
+    falls_bpm: list[float | None] = []
+    for span_s in _RECOVERY_SPANS_S:
+        steps = round(span_s / STEP_S)
+        fall_bpm = np.fmax.reduce(bpm[:-steps] - bpm[steps:], initial=-math.inf)
+        falls_bpm.append(round(float(fall_bpm), 1) if math.isfinite(fall_bpm) else None)
+    return replace(
+        result, hrr_30_bpm=falls_bpm[0], hrr_60_bpm=falls_bpm[1], hrr_120_bpm=falls_bpm[2]
+    )

@@ -1,0 +1,36 @@
+"""An immutable snapshot of a running test, for any thread to show."""
+
+from typing import NamedTuple
+
+from cpsjt.straps.codec import StrapInfo
+from cpsjt.trial.chase import Cue
+from cpsjt.trial.facts import Phase, StopReason
+from cpsjt.trial.vitals import RateSource, RecentEcg
+
+
+class Status(NamedTuple):
+    time_s: float
+    phase: Phase
+    phase_s: float
+    remaining_s: float | None
+    """Until this phase ends by itself, or until the rest is long enough."""
+    ready: bool
+    """Whether the operator's go would be obeyed."""
+    notice: str | None
+    level: int | None
+    exercise_s: float
+    target_spm: float | None
+    """The beat to play; None is silence."""
+    cadence_spm: float | None
+    movement_mg: float | None
+    judges_pace: bool
+    cue: Cue
+    deficit_s: float
+    heart_rate_bpm: float | None
+    rate_source: RateSource | None
+    stop_hr_bpm: float
+    stop_reason: StopReason | None
+    strap: StrapInfo | None
+    connected: bool
+    battery_percent: int | None
+    ecg: RecentEcg

@@ -1,0 +1,58 @@
+"""Ways in which straps and links fail, as their users report them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Faults:
+    """Times are seconds on the simulation's clock; shares apply to each data frame."""
+
+    first_frame_delay_s: float = 0.0
+    stuck_starts: int = 0
+    """Starts refused as "already streaming", even after a stop."""
+    needs_pairing: bool = False
+    small_mtu_connections: int = 0
+    no_ecg_service: bool = False
+    drop_at_operation: int | None = None
+    """The link drops once, at this GATT read, write or subscription, counted from 0."""
+    out_of_range_s: tuple[float, float] | None = None
+    stall_at_s: float | None = None
+    """The strap ends its streams by itself, once, and keeps the link."""
+    lost_share: float = 0.0
+    late_share: float = 0.0
+    repeated_share: float = 0.0
+    truncated_share: float = 0.0
+    backlog_from_s: float | None = None
+    """From then on the link carries only half of the data, and the rest queues up."""
+    sample_rate_error: float = 0.0
+    clock_error_ppm: float = 0.0
+    clock_reset_at_s: float | None = None
+    off_skin_at_s: float | None = None
+    sample_firmware: bool = False
+    """Movesense: the sample app, which acknowledges nothing."""
+    split_packets: bool = False
+    uptime_s: float = 1234.5
+
+
+def rehearsals(at_s: float) -> dict[str, Faults]:
+    """Faults by name; those that come in mid-test come at this time."""
+    return {
+        "none": Faults(),
+        "slow-start": Faults(first_frame_delay_s=30),
+        "already-streaming": Faults(stuck_starts=1),
+        "pairing": Faults(needs_pairing=True),
+        "small-mtu": Faults(small_mtu_connections=2),
+        "old-firmware": Faults(no_ecg_service=True, sample_firmware=True),
+        "drop-in-setup": Faults(drop_at_operation=5),
+        "short-drop": Faults(out_of_range_s=(at_s, at_s + 1)),
+        "long-drop": Faults(out_of_range_s=(at_s, at_s + 40)),
+        "stall": Faults(stall_at_s=at_s),
+        "lost-frames": Faults(lost_share=0.05),
+        "late-frames": Faults(late_share=0.05),
+        "repeated-frames": Faults(repeated_share=0.05),
+        "truncated-frames": Faults(truncated_share=0.05),
+        "backlog": Faults(backlog_from_s=at_s),
+        "clock-drift": Faults(sample_rate_error=0.02, clock_error_ppm=50),
+        "clock-reset": Faults(clock_reset_at_s=at_s),
+        "off-skin": Faults(off_skin_at_s=at_s),
+    }

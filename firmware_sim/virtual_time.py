@@ -1,0 +1,41 @@
+"""An asyncio loop whose clock moves only when there is nothing left to do.
+
+Everything on it, timeouts included, happens in the same order at the same virtual times
+whatever the load, so speed changes how long a run takes and never what it gives.
+"""
+
+import asyncio
+import math
+import selectors
+import time
+
+_CATCH_UP_S = 0.25
+
+
+class VirtualTimeLoop(asyncio.SelectorEventLoop):
+    def __init__(self, speed: float = math.inf) -> None:
+        self._pacer = _Pacer(speed)
+        super().__init__(self._pacer)
+
+    def time(self) -> float:
+        return self._pacer.now_s
+
+
+class _Pacer(selectors.SelectSelector):
+    def __init__(self, speed: float) -> None:
+        super().__init__()
+        self.now_s = 0.0
+        self._speed = speed
+        self._real_due_s = time.monotonic()
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        if timeout is None:
+            return super().select()
+        if timeout > 0:
+            self.now_s += timeout
+            if self._speed < math.inf:
+                real_s = time.monotonic()
+                due_s = max(self._real_due_s, real_s - _CATCH_UP_S) + timeout / self._speed
+                self._real_due_s = due_s
+                time.sleep(max(due_s - real_s, 0))
+        return super().select(0)
