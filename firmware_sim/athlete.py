@@ -47,6 +47,11 @@ class Athlete:
             self._cadence_spm = 0.93 * target_spm
         self._target_spm = target_spm
 
+    @property
+    def is_spent(self) -> bool:
+        """Visibly unable to keep the beat."""
+        return self._fatigue > 1.05
+
     def follow(self, beats_s: Iterable[float]) -> None:
         """Beat at these later times, such as a real person's, before the model resumes."""
         for beat_s in beats_s:

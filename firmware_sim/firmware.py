@@ -1,6 +1,7 @@
 """A plain heart-rate strap, and the base of the others: a state machine on an injected clock."""
 
 import heapq
+import itertools
 import math
 import random
 import struct
@@ -166,7 +167,7 @@ class Firmware:
         beats_s = self.athlete.beats_between(time_s - 4.5, time_s)
         if len(beats_s) > 1:
             self._last_bpm = 60 * (len(beats_s) - 1) / (beats_s[-1] - beats_s[0])
-        pairs = zip(beats_s, beats_s[1:], strict=False)
+        pairs = itertools.pairwise(beats_s)
         return self._last_bpm, [end - start for start, end in pairs if end > time_s - 1]
 
     def _report_rate(self, bpm: float, rr_s: list[float]) -> None:

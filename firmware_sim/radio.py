@@ -29,7 +29,7 @@ _SERVICES = core.AdvertisingData.Type.COMPLETE_LIST_OF_16_BIT_SERVICE_CLASS_UUID
 
 
 async def radio_backends(straps: Sequence[Firmware]) -> tuple[type[Client], type[Scanner]]:
-    link = LocalLink()
+    link = LocalLink()  # type: ignore[no-untyped-call]
     central = await _device(link, _HOST_ADDRESS)
     servers = [_StrapServer(await _device(link, strap.address), strap) for strap in straps]
 
@@ -43,10 +43,10 @@ async def radio_backends(straps: Sequence[Firmware]) -> tuple[type[Client], type
             await central.stop_scanning()
 
         def _advertised(self, advertisement: Advertisement) -> None:
-            uuids = advertisement.data.get(_SERVICES) or []
+            uuids: Any = advertisement.data.get(_SERVICES) or []
             self.heard(
                 advertisement.address.to_string(with_type_qualifier=False),
-                advertisement.data.get(_NAME) or "",
+                str(advertisement.data.get(_NAME)),
                 [_text(uuid) for uuid in uuids],
                 advertisement.rssi,
             )
@@ -166,7 +166,8 @@ class _RadioClient(Client):
         self._connection.on(self._connection.EVENT_DISCONNECTION, self._dropped)
         self._connected, peer = True, Peer(self._connection)
         await _on_link(peer.request_mtu(_OFFERED_MTU))
-        self._proxies, table = {}, {}
+        self._proxies: dict[str, Any] = {}
+        table = {}
         for service in await _on_link(peer.discover_services()):
             found = {_text(c.uuid): c for c in await _on_link(service.discover_characteristics())}
             self._proxies |= found

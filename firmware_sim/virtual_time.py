@@ -14,7 +14,8 @@ _CATCH_UP_S = 0.25
 
 class VirtualTimeLoop(asyncio.SelectorEventLoop):
     def __init__(self, speed: float = math.inf) -> None:
-        self._pacer = _Pacer(speed)
+        self.speed = speed
+        self._pacer = _Pacer(self)
         super().__init__(self._pacer)
 
     def time(self) -> float:
@@ -22,10 +23,10 @@ class VirtualTimeLoop(asyncio.SelectorEventLoop):
 
 
 class _Pacer(selectors.SelectSelector):
-    def __init__(self, speed: float) -> None:
+    def __init__(self, loop: VirtualTimeLoop) -> None:
         super().__init__()
         self.now_s = 0.0
-        self._speed = speed
+        self._loop = loop
         self._real_due_s = time.monotonic()
 
     def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
@@ -33,9 +34,9 @@ class _Pacer(selectors.SelectSelector):
             return super().select()
         if timeout > 0:
             self.now_s += timeout
-            if self._speed < math.inf:
+            if self._loop.speed < math.inf:
                 real_s = time.monotonic()
-                due_s = max(self._real_due_s, real_s - _CATCH_UP_S) + timeout / self._speed
+                due_s = max(self._real_due_s, real_s - _CATCH_UP_S) + timeout / self._loop.speed
                 self._real_due_s = due_s
                 time.sleep(max(due_s - real_s, 0))
         return super().select(0)

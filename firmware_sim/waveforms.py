@@ -78,7 +78,8 @@ class Chest:
         bounce = stepping * vigour * (stance + impact - 1.1)
         sway = stepping * vigour * 0.3 * np.sin(np.pi * phase) * (-1) ** after
         tremor = 0.006 * self.noise(times_s * 7)
-        return np.outer(1 + bounce + tremor, self._up) + np.outer(sway, self._sideways)
+        acc_g: Floats = np.outer(1 + bounce + tremor, self._up) + np.outer(sway, self._sideways)
+        return acc_g
 
 
 def _noise_loop(rng: np.random.Generator) -> tuple[Floats, Floats]:
@@ -87,4 +88,4 @@ def _noise_loop(rng: np.random.Generator) -> tuple[Floats, Floats]:
     strap_band = (hz > 0.7) / np.sqrt(1 + (hz / 40) ** 8)
     spectrum = (1 / (1 + (hz / 4) ** 2) + 0.11) * strap_band
     noise = np.fft.irfft(spectrum * np.exp(2j * np.pi * rng.random(len(hz))), count)
-    return np.arange(count) / _NOISE_RATE_HZ, noise / noise.std()
+    return np.arange(count) / _NOISE_RATE_HZ, noise / float(noise.std())

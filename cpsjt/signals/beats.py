@@ -38,7 +38,7 @@ class BeatDetector:
 
     def push_judged(self, ecg_uv: ArrayLike) -> tuple[Floats, Flags]:
         """As `push`, and for each beat whether the signal is good enough to give a heart rate."""
-        ecg = np.require(ecg_uv, np.float64, "CW")
+        ecg = np.require(ecg_uv, np.float64, ["C", "W"])
         if ecg.ndim != 1:
             raise InputError(f"ecg_uv has shape {ecg.shape}. Pass one lead, as a flat array.")
         if self._resampler:

@@ -13,16 +13,18 @@ Record = Any
 
 def compiled(function: Function) -> Function:
     """Compile with exact IEEE arithmetic, so a result never depends on where a chunk ends."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _jit(function, nogil=True)
 
 
 def compiled_in_place(function: Function) -> Function:
     """Compile a function that allocates nothing, without the cost of reference counts."""
-    return cast(Function, numba.njit(cache=True, error_model="numpy", _nrt=False)(function))
+    return _jit(function, _nrt=False)
 
 
 def compiled_window(function: Function) -> Function:
     """As `compiled_in_place`, with sums reordered for SIMD. For windows of fixed length only."""
-    fastmath = {"reassoc", "contract", "arcp", "nsz", "afn"}
-    jit = numba.njit(cache=True, error_model="numpy", _nrt=False, fastmath=fastmath)
-    return cast(Function, jit(function))
+    return _jit(function, _nrt=False, fastmath={"reassoc", "contract", "arcp", "nsz", "afn"})
+
+
+def _jit(function: Function, **options: Any) -> Function:
+    return cast(Function, numba.njit(cache=True, error_model="numpy", **options)(function))

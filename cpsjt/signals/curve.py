@@ -13,6 +13,7 @@ from cpsjt.signals.repair import LONGEST_RR_S, SHORTEST_RR_S, line_bpm, repair
 from cpsjt.signals.series import NOTHING, Intervals, Rates, Signals
 
 _HALF_WINDOW_S = 5.0
+_EDGE_S = 2.5
 _FEWEST_POINTS = 4
 _DEVICE_RATE_LASTS_S = 5.5
 """Watches log a rate every 1 to 5 s."""
@@ -50,8 +51,14 @@ class HeartCurve:
         spans_s = _extended(spans_s, starts_s[needed], rate_time_s[needed])
 
         order = np.argsort(end_s, kind="stable")
-        time_s = end_s[order]
-        bpm = _centred_bpm(time_s, rr_s[order])
+        end_s, rr_s = end_s[order], rr_s[order]
+        # The first and last beats are found a little inside the data; the line reaches its edges.
+        time_s = np.r_[
+            np.maximum(end_s[:1] - _EDGE_S, signals.start_s),
+            end_s,
+            np.minimum(end_s[-1:] + _EDGE_S, signals.end_s),
+        ]
+        bpm = _centred_bpm(time_s, end_s, rr_s)
         fitted = np.isfinite(bpm)
         if not len(beats_s):
             beats_s, ours = theirs.end_s, theirs
@@ -115,13 +122,14 @@ def _within(spans_s: Floats, time_s: Floats, margin_s: float) -> Flags:
 
 
 @compiled
-def _centred_bpm(end_s: Floats, rr_s: Floats) -> Floats:
-    bpm = np.full(len(end_s), np.nan)
+def _centred_bpm(time_s: Floats, end_s: Floats, rr_s: Floats) -> Floats:
+    bpm = np.full(len(time_s), np.nan)
     first = stop = 0
-    for i, at_s in enumerate(end_s):
-        while end_s[first] < at_s - _HALF_WINDOW_S:
+    for i, at_s in enumerate(time_s):
+        centre_s = min(max(at_s, end_s[0]), end_s[-1])
+        while end_s[first] < centre_s - _HALF_WINDOW_S:
             first += 1
-        while stop < len(end_s) and end_s[stop] <= at_s + _HALF_WINDOW_S:
+        while stop < len(end_s) and end_s[stop] <= centre_s + _HALF_WINDOW_S:
             stop += 1
         # A few stray beats give no rate, but a watch's sparse log does.
         if stop - first >= _FEWEST_POINTS or end_s[stop - 1] - end_s[first] >= _HALF_WINDOW_S - 1:

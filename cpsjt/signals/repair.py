@@ -55,8 +55,8 @@ def repair(end_s: Floats, rr_s: Floats) -> tuple[Floats, Floats]:
         span_s, used = rr_s[i], 1
         if i + 1 < count and is_adjacent(end_s, rr_s, i + 1):
             both = (rr_s[i] + rr_s[i + 1]) / usual_s
-            uneven = abs(rr_s[i + 1] - rr_s[i]) / usual_s > 2 * _PREMATURE
-            if abs(both - 1) < _SUM_TOLERANCE or (uneven and abs(both - 2) < _SUM_TOLERANCE):
+            ectopic = (rr_s[i + 1] - rr_s[i]) / usual_s > 2 * _PREMATURE
+            if abs(both - 1) < _SUM_TOLERANCE or (ectopic and abs(both - 2) < _OUTLIER):
                 span_s, used = rr_s[i] + rr_s[i + 1], 2
         i += used
         beats = round(span_s / usual_s)

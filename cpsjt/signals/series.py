@@ -36,8 +36,7 @@ class Intervals(NamedTuple):
 
     @classmethod
     def from_pairs(cls, pairs: Sequence[tuple[float, float]]) -> Self:
-        end_s, rr_s = np.array(pairs, dtype=np.float64).reshape(-1, 2).T.copy()
-        return cls(end_s, rr_s)
+        return cls(*_two_columns(pairs))
 
 
 class Rates(NamedTuple):
@@ -45,6 +44,10 @@ class Rates(NamedTuple):
 
     time_s: Floats
     bpm: Floats
+
+    @classmethod
+    def from_pairs(cls, pairs: Sequence[tuple[float, float]]) -> Self:
+        return cls(*_two_columns(pairs))
 
 
 NOTHING: Floats = np.empty(0)
@@ -60,9 +63,33 @@ class Signals(NamedTuple):
     rates: Rates = Rates(NOTHING, NOTHING)
 
     @property
+    def start_s(self) -> float:
+        """When the first sign of the heart begins."""
+        first_beat_s = self.intervals.end_s[:1] - self.intervals.rr_s[:1]
+        times_s = [first_beat_s, self.rates.time_s, self.ecg.times_s if self.ecg else NOTHING]
+        return min((float(each[0]) for each in times_s if len(each)), default=0.0)
+
+    @property
     def end_s(self) -> float:
-        times_s = [self.intervals.end_s, self.rates.time_s, self.ecg.times_s if self.ecg else []]
+        times_s = [
+            self.intervals.end_s,
+            self.rates.time_s,
+            self.ecg.times_s if self.ecg else NOTHING,
+        ]
         return max((float(each[-1]) for each in times_s if len(each)), default=0.0)
+
+    def shifted(self, by_s: float) -> "Signals":
+        ecg, acc, intervals, rates = self
+        return Signals(
+            ecg and ecg._replace(times_s=ecg.times_s + by_s),
+            acc and acc._replace(times_s=acc.times_s + by_s),
+            intervals._replace(end_s=intervals.end_s + by_s),
+            rates._replace(time_s=rates.time_s + by_s),
+        )
+
+
+def _two_columns(pairs: Sequence[tuple[float, float]]) -> Floats:
+    return np.array(pairs, dtype=np.float64).reshape(-1, 2).T.copy()
 
 
 @compiled

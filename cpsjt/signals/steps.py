@@ -58,7 +58,7 @@ class StepDetector:
 
     def push(self, acc_g: ArrayLike) -> Floats:
         """Take the next samples; return the times (s) of newly confirmed steps."""
-        samples = np.require(acc_g, np.float64, "CW")
+        samples = np.require(acc_g, np.float64, ["C", "W"])
         if samples.ndim != 2 or samples.shape[1] != 3:
             raise InputError(
                 f"acc_g has shape {samples.shape}. Pass one row of x, y and z per sample."

@@ -12,7 +12,7 @@ from cpsjt.signals.series import Intervals, Rates, Signals, Track
 from cpsjt.straps.codec import Stream
 from cpsjt.straps.decoder import Decoder, TimedRate
 from cpsjt.straps.timing import TimedFrame
-from cpsjt.trial.facts import Setup, Source, Stop, StopReason
+from cpsjt.trial.facts import RecordedTest, Source, StopReason
 from cpsjt.trial.features import extract_features, midpoints_s, pace_flags
 from cpsjt.trial.participant import Participant, heart_limit
 from cpsjt.trial.protocol import Protocol, bundled_protocol
@@ -32,6 +32,7 @@ class Analysis:
     protocol: Protocol
     participant: Participant
     exercise_s: tuple[float, float] | None
+    test: RecordedTest | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,12 +64,13 @@ def decode_log(entries: Iterable[Entry]) -> Signals:
         tracks.get(Stream.ECG),
         tracks.get(Stream.ACC),
         Intervals.from_pairs(intervals),
-        Rates(*np.array(rates, dtype=np.float64).reshape(-1, 2).T),
+        Rates.from_pairs(rates),
     )
 
 
-def analyse_test(setup: Setup, entries: Iterable[Entry], stop: Stop, end_s: float) -> Analysis:
+def analyse_test(signals: Signals, test: RecordedTest) -> Analysis:
     """The features of one of our own tests, within its recorded phases."""
+    setup, stop, end_s = test.setup, test.stop, test.end_s
     protocol, start_s = setup.protocol, stop.exercise_start_s
     cut_short = start_s is not None and end_s < stop.time_s + protocol.phases.recovery_s - 0.5
     known = Result(
@@ -79,10 +81,9 @@ def analyse_test(setup: Setup, entries: Iterable[Entry], stop: Stop, end_s: floa
         protocol=protocol.key,
         started_at=setup.started_at.isoformat(timespec="seconds"),
     )
-    signals = decode_log(entries)
     curve, exercise_s = HeartCurve.of(signals), None if start_s is None else (start_s, stop.time_s)
     result = extract_features(known, curve, setup.participant, protocol, exercise_s, end_s)
-    return Analysis(result, signals, curve, protocol, setup.participant, exercise_s)
+    return Analysis(result, signals, curve, protocol, setup.participant, exercise_s, test)
 
 
 def analyse_import(signals: Signals, declared: Declared, started_at: str | None = None) -> Analysis:

@@ -82,6 +82,12 @@ class Stop(Checked):
     """Not counting the deficit on which the test ended."""
 
 
+class RecordedTest(Checked):
+    setup: Setup
+    stop: Stop
+    end_s: float
+
+
 class Debrief(Checked):
     """What the operator asked afterwards."""
 

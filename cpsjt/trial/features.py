@@ -54,6 +54,11 @@ def pace_flags(stop: Stop, protocol: Protocol) -> tuple[Flag, ...]:
     return (Flag.OFF_PROTOCOL,) if max(stop.too_fast_s, stop.off_pace_s) > allowed_s else ()
 
 
+def aerobic_share(peak_bpm: float, line_bpm: float, stop_hr_bpm: float) -> float:
+    """Of an extension, in which the rate is taken to rise evenly from its peak to the limit."""
+    return min(max((line_bpm - peak_bpm) / max(stop_hr_bpm - peak_bpm, 1e-9), 0), 1)
+
+
 def midpoints_s(start_s: float, end_s: float) -> Floats:
     """The middles of equal steps of about `STEP_S` that fill the span."""
     count = max(round((end_s - start_s) / STEP_S), 1)
@@ -94,9 +99,8 @@ def _with_exercise(
     if extension_s is None:
         result, extension_s = _flagged(result, Flag.SUBMAXIMAL), 0.0
     line_bpm = protocol.zones.anaerobic_share * limit.max_hr_bpm
-    # The extension is split as if the rate had gone on rising evenly to the limit.
-    aerobic_share = (line_bpm - peak_bpm) / max(limit.stop_hr_bpm - peak_bpm, 1e-9)
-    aerobic_s = float((bpm < line_bpm).sum() * step_s) + extension_s * min(max(aerobic_share, 0), 1)
+    aerobic_s = float((bpm < line_bpm).sum() * step_s)
+    aerobic_s += extension_s * aerobic_share(peak_bpm, line_bpm, limit.stop_hr_bpm)
     endured_s, aerobic_s = round(observed_s + extension_s, 1), round(aerobic_s, 1)
     return replace(
         result,

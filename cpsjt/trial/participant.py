@@ -11,7 +11,7 @@ from cpsjt.validation import Checked
 ADULT_YEARS = 18
 MAX_HR_RANGE_BPM = (100, 230)
 
-HoursAWeek = Annotated[float, Field(ge=0, le=40)]
+TimesAWeek = Annotated[float, Field(ge=0, le=40)]
 
 
 class Participant(Checked):
@@ -30,10 +30,10 @@ class Participant(Checked):
     lab_vo2max: Annotated[float, Field(ge=8, le=100)] | None = None
     rate_limiting_medication: bool = False
     # Inputs of the children's equations.
-    football_h: HoursAWeek | None = None
-    basketball_h: HoursAWeek | None = None
-    track_h: HoursAWeek | None = None
-    swimming_h: HoursAWeek | None = None
+    football_per_week: TimesAWeek | None = None
+    basketball_per_week: TimesAWeek | None = None
+    track_per_week: TimesAWeek | None = None
+    swimming_per_week: TimesAWeek | None = None
     mother_overweight: bool | None = None
 
     @field_validator("id")

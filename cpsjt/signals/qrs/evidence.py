@@ -1,6 +1,7 @@
 """How much a candidate looks like a beat, judged by itself; and learning the wearer's beat."""
 
 import math
+from typing import Any
 
 from numba import float32, uint64
 
@@ -67,7 +68,8 @@ def weigh(state: Record, index: int, candidate: Record) -> None:
         flanks += state.energy[uint64(index + LOOK_AHEAD - _FLANK + i)]
     noise = flanks / (2 * _FLANK) + _NOISE_FLOOR * energy
 
-    early = aligned = late = float32(0)
+    early: Any = float32(0)
+    aligned = late = early
     power = float32(1e-30)
     for i in range(TEMPLATE):
         at, shape = index - TEMPLATE // 2 + i, state.unit_template[uint64(i)]
@@ -114,7 +116,8 @@ def _as_other_beat(state: Record, candidate: Record) -> float:
         size += _OTHER_WIDE_BAND * candidate.power / state.usual_height**2
     evidence: float = _OTHER_BIAS + _OTHER_SNR * candidate.log_snr
     evidence += _OTHER_WHEN_COMMON * state.unusual_share + _OTHER_WHEN_UNSURE * (1 - state.fit)
-    return evidence + _OTHER_SMALLNESS * math.log(min(size / _OTHER_FULL_SIZE, 1))
+    evidence += _OTHER_SMALLNESS * math.log(min(size / _OTHER_FULL_SIZE, 1))
+    return evidence
 
 
 @compiled_window

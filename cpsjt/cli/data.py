@@ -1,0 +1,150 @@
+"""Commands that turn recordings into tables, reports and exports."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from cpsjt.cli import options
+from cpsjt.cli.output import progress, put_table, say
+from cpsjt.errors import CpsjtError, InputError
+
+Paths = Annotated[
+    list[Path] | None, Argument(metavar="PATH...", help="Recordings, or folders of them.")
+]
+
+
+def features(
+    paths: Paths = None,
+    max_hr: options.MaxHr = None,
+    start_s: options.StartS = None,
+    end_s: options.EndS = None,
+    stop_reason: options.StopReasonName = None,
+    protocol: options.DeclaredProtocol = None,
+    manifest: options.Manifest = None,
+    study: options.StudyFolder = options.STUDY,
+    out: options.TableOut = None,
+    with_roster: Annotated[
+        bool, Option("--with-roster", help="Add sex, age, build and lab VO2max.")
+    ] = False,
+    workers: Annotated[
+        int | None, Option(min=1, max=512, help="Default: all cores, if there is enough work.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+) -> None:
+    """Print a CSV row for each recording: sessions, or other apps' files."""
+    from cpsjt.records.table_output import check_table_name, result_row
+    from cpsjt.study import batch
+    from cpsjt.study.folder import Study, case_row
+    from cpsjt.trial.result import FLAG_WORDS, Flag
+
+    folder, declared = (
+        Study(study),
+        options.overrides(max_hr, start_s, end_s, stop_reason, protocol),
+    )
+    jobs = batch.plan(paths or [], declared, folder, manifest)
+    if out:
+        check_table_name(out)
+        jobs = batch.without_output(jobs, out, [*(paths or []), manifest, folder.roster_path])
+    with progress() as show:
+        cases = batch.run(jobs, folder, workers=workers, scheduler=scheduler, progress=show)
+    put_table([case_row(case) if with_roster else result_row(case.result) for case in cases], out)
+    results = [case.result for case in cases]
+    if any(Flag.NO_MAX_HR in result.flags for result in results):
+        say(f"{FLAG_WORDS[Flag.NO_MAX_HR]}, or a --manifest.")
+    if declared != type(declared)() and any(
+        result.source not in (None, "imported") for result in results
+    ):
+        say(
+            "Sessions keep their recorded phases and limits; the options apply to other "
+            "apps' files."
+        )
+    _fail_on([result.error for result in results if result.error])
+
+
+def report(
+    paths: Paths = None,
+    max_hr: options.MaxHr = None,
+    start_s: options.StartS = None,
+    end_s: options.EndS = None,
+    stop_reason: options.StopReasonName = None,
+    protocol: options.DeclaredProtocol = None,
+    manifest: options.Manifest = None,
+    study: Annotated[
+        Path | None, Option(metavar="DIR", help="Default: the session's own study, or ./study.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="For one recording: the HTML file to write.")
+    ] = None,
+) -> None:
+    """Write an HTML report of each recording; with no PATH, of every test and of the study."""
+    from cpsjt.reports.publish import Reporter
+    from cpsjt.study import batch
+    from cpsjt.study.folder import Study
+
+    folder = Study(study) if study else Study.around(paths[0]) if paths else Study()
+    whole_study = not manifest and (
+        not paths or [p.resolve() for p in paths] == [folder.folder.resolve()]
+    )
+    declared = options.overrides(max_hr, start_s, end_s, stop_reason, protocol)
+    jobs = batch.plan(
+        [folder.require_sessions()] if whole_study else paths or [], declared, folder, manifest
+    )
+    if out and (len(jobs) > 1 or out.suffix.lower() not in (".html", ".htm")):
+        raise InputError("--out takes the name of one .html file, for one recording.")
+    reporter, errors = Reporter(folder), []
+    with progress() as show:
+        for done, ((files, known), stem) in enumerate(
+            zip(jobs, batch.output_stems(jobs), strict=True)
+        ):
+            show("Writing reports", done, len(jobs))
+            try:
+                print(
+                    reporter.test_report(
+                        files, out or folder.reports_folder / f"{stem}.html", known
+                    )
+                )
+            except CpsjtError as error:
+                errors.append(str(error))
+    if whole_study:
+        print(reporter.study_report())
+    _fail_on(errors)
+
+
+def export(
+    paths: Annotated[
+        list[Path], Argument(metavar="PATH...", help="Recordings, or folders of them.")
+    ],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Default: exports/ in the study.")
+    ] = None,
+    only: Annotated[Literal["csv", "edf"] | None, Option("--format", help="Default: both.")] = None,
+) -> None:
+    """Write raw signals as EDF+ and CSV, and beats and per-second series as CSV."""
+    from cpsjt.records.export import Format, write_exports
+    from cpsjt.records.recording import analyse
+    from cpsjt.study import batch
+    from cpsjt.study.folder import Study
+    from cpsjt.study.manifest import Overrides
+
+    folder, errors = Study.around(paths[0]), []
+    jobs = batch.plan(paths, Overrides(), folder)
+    for (files, known), stem in zip(jobs, batch.output_stems(jobs), strict=True):
+        try:
+            formats = [Format(only)] if only else list(Format)
+            print(
+                *write_exports(analyse(files, known), out or folder.exports_folder, stem, formats),
+                sep="\n",
+            )
+        except CpsjtError as error:
+            errors.append(str(error))
+    _fail_on(errors)
+
+
+def _fail_on(errors: list[str]) -> None:
+    for error in errors:
+        say(f"Error: {error}")
+    if errors:
+        raise Exit(1)

@@ -1,0 +1,188 @@
+"""Commands that fit, apply and compare models."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from cpsjt.cli import options
+from cpsjt.cli.output import print_columns, print_json, progress, put_table, say
+from cpsjt.errors import InputError
+
+
+def fit(
+    study: options.StudyFolder = options.STUDY,
+    model: Annotated[str | None, Option(help="Use this model, whatever its error.")] = None,
+    manifest: Annotated[
+        Path | None, Option(metavar="TABLE", help="Also train on these imports.")
+    ] = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Fit the estimate to the study's valid tests and laboratory values."""
+    from cpsjt.study import batch
+    from cpsjt.study.folder import Study
+    from cpsjt.study.manifest import Overrides
+
+    folder = Study(study)
+    imported = batch.run(batch.plan([], Overrides(), folder, manifest), folder) if manifest else []
+    for case in imported:
+        if not case.counts:
+            say(f"Left out {case.result.file}: {case.result.error or case.result.note}")
+    for fitted in folder.fit(model, imported, seed).calibrations:
+        print(f"{len(fitted.rows)} {fitted.pool}")
+        print_columns(
+            [("model", "cross-validated RMSE"), *((n, f"{e:.2f}") for n, e in fitted.rmse.items())]
+        )
+        used = f"Estimates now use {fitted.model}, ±{fitted.half_width:.1f}."
+        print(
+            used
+            if fitted.is_used
+            else f"{fitted.model} is no better than offset, which stays in use."
+        )
+    for problem in folder.unreadable.values():
+        say(f"Left out: {problem}")
+    say(
+        f"Saved {folder.model_path}. `cpsjt predict` and `cpsjt report` refresh earlier "
+        "tests' estimates."
+    )
+
+
+def predict(
+    paths: Annotated[
+        list[Path] | None,
+        Argument(metavar="PATH...", help="Sessions; or, with --equation, a table."),
+    ] = None,
+    equation: Annotated[
+        str | None,
+        Option(help="friend, leger, shuttle-women, shuttle-men, shuttle-all, boys or girls."),
+    ] = None,
+    study: Annotated[
+        Path | None, Option(metavar="DIR", help="Default: the session's own study, or ./study.")
+    ] = None,
+    out: options.TableOut = None,
+) -> None:
+    """Estimate VO2max afresh for the study's tests, or apply a published equation to a table."""
+    from cpsjt.records.table_output import result_row
+    from cpsjt.study.folder import Study
+
+    if equation:
+        from cpsjt.study.equation_table import apply_equation
+
+        if not paths or len(paths) > 1:
+            raise InputError(
+                "--equation needs one table of people, as in `cpsjt predict people.csv "
+                "--equation friend`."
+            )
+        rows = apply_equation(paths[0], equation)
+        refusals = [f"Refused {row['refused']}." for row in rows if row["refused"]]
+    else:
+        folder = Study(study) if study else Study.around(paths[0]) if paths else Study()
+        rows = [result_row(case.result) for case in folder.predict(paths)]
+        refusals = [f"Left out: {problem}" for problem in folder.unreadable.values()]
+    for refusal in refusals[:20]:
+        say(refusal)
+    if rows:
+        put_table(rows, out)
+    if refusals:
+        raise Exit(1)
+
+
+def compare(
+    table: Annotated[Path, Argument(help="CSV, xlsx or Parquet, with a row for each test.")],
+    target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
+    features: Annotated[
+        str | None, Option(metavar="A,B", help="Default: every other usable column.")
+    ] = None,
+    group: Annotated[
+        str | None, Option(metavar="COLUMN", help="Names the person; their rows stay together.")
+    ] = None,
+    models: Annotated[
+        str | None,
+        Option(metavar="A,B", help="Models, or `all`. Default: the spot-jog paper's six."),
+    ] = None,
+    cv: Annotated[
+        Literal["kfold", "loo", "holdout"] | None, Option(help="Default: kfold, or the preset's.")
+    ] = None,
+    preset: Annotated[
+        Literal["000", "001", "002"] | None,
+        Option(help="A paper's analysis: children, shuttle run or spot jog."),
+    ] = None,
+    skip_incomplete: Annotated[
+        bool, Option("--skip-incomplete", help="Leave out rows with empty cells.")
+    ] = False,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="The HTML report. Default: TABLE-comparison.html here."),
+    ] = None,
+    seed: options.Seed = 0,
+    as_json: options.AsJson = False,
+) -> None:
+    """Cross-validate regression models on any table, and write an HTML report."""
+    from cpsjt.reports.comparison import write_comparison_report
+    from cpsjt.study.modelling import compare_table
+
+    out = out or Path(f"{table.stem}-comparison.html")
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"The report is HTML. End the name {out} with .html.")
+    with progress() as show:
+        compared = compare_table(
+            table,
+            target,
+            features=_listed(features),
+            group=group,
+            models=_listed(models),
+            cv=cv,
+            preset=preset,
+            skip_incomplete=skip_incomplete,
+            seed=seed,
+            progress=show,
+        )
+    for notice in compared.notices:
+        say(notice)
+    if as_json:
+        print_json(compared.as_json())
+    for each in () if as_json else compared.populations:
+        print(
+            f"\n{each.population}: {len(each.data.y)} "
+            f"{'simulated ' * compared.simulated}rows of {each.people} people, {each.scheme}"
+        )
+        rows = [
+            (
+                m.name,
+                f"{s.rmse:.2f}",
+                f"{s.rmse_low:.2f} to {s.rmse_high:.2f}",
+                f"{s.mae:.2f}",
+                f"{s.r2 or 0:.2f}",
+            )
+            for m in each.models
+            for s in [m.scores]
+        ]
+        print_columns([("model", "RMSE", "95% interval", "MAE", "R2"), *rows])
+        print(each.verdict)
+    say(f"Report: {write_comparison_report(out, table.name, target, compared)}")
+
+
+def simulate(
+    participants: Annotated[int, Option(min=1, max=5000, help="How many people to add.")] = 44,
+    study: options.StudyFolder = options.STUDY,
+    seed: options.Seed = 0,
+    protocol: options.ProtocolName = "default",
+) -> None:
+    """Build a study of simulated people, with laboratory values, to try `fit` and `compare`."""
+    from cpsjt.live.cohort import simulate_study
+    from cpsjt.records.files import load_protocol
+    from cpsjt.study.folder import Study
+
+    folder = Study(study)
+    with progress() as show:
+        cases = simulate_study(folder, participants, seed, load_protocol(protocol), show)
+    say(
+        f"{folder.folder} has {len(cases)} new simulated people; "
+        f"{sum(c.counts for c in cases)} of their tests are valid. Try:"
+    )
+    say(f"  cpsjt fit --study {folder.folder}")
+    say(f"  cpsjt compare {folder.table_path} --target lab_vo2max --preset 002")
+
+
+def _listed(names: str | None) -> list[str] | None:
+    return [name.strip() for name in names.split(",") if name.strip()] if names else None

@@ -1,0 +1,56 @@
+"""Results go to standard output; progress and messages to standard error."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from cpsjt.progress import Progress
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2), flush=True)
+
+
+def put_table(rows: Sequence[Mapping[str, object]], out: Path | None) -> None:
+    from cpsjt.records.table_output import csv_text, write_table
+
+    if out:
+        write_table(out, rows)
+        say(f"Wrote {len(rows)} rows to {out}")
+    else:
+        sys.stdout.buffer.write(csv_text(rows, list(rows[0])).encode())
+        sys.stdout.flush()
+
+
+def print_columns(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print(
+            "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+        )
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    from rich import progress as bars
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeElapsedColumn(),
+    )
+    with bars.Progress(*columns, console=console, redirect_stdout=False) as bar:
+        task = bar.add_task("", visible=False)
+        yield lambda doing, done, total: bar.update(
+            task, description=doing, completed=done, total=total, visible=total > 1
+        )
+        bar.update(task, completed=bar.tasks[0].total or 0)

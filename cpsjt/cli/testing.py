@@ -1,0 +1,222 @@
+"""Commands that run or show tests."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from cpsjt.cli import options
+from cpsjt.cli.output import print_columns, print_json, say
+from cpsjt.errors import InputError
+
+if TYPE_CHECKING:
+    from cpsjt.live.visit import Visits
+    from cpsjt.trial.result import Result
+
+Speed = Annotated[
+    float | None, Option(metavar="N", min=0.1, help="How fast the test's clock runs.")
+]
+
+_DEMO_RESULT_S = 15.0
+
+
+def demo(
+    headless: options.Headless = False,
+    speed: Speed = None,
+    seed: options.Seed = 0,
+    study: options.StudyFolder = Path("demo-study"),
+    as_json: options.AsJson = False,
+    protocol: options.ProtocolName = "default",
+    make: Annotated[
+        str, Option(help="The simulated strap: polar, movesense or heart-rate.")
+    ] = "polar",
+    fault: Annotated[
+        str, Option(help="A failure to rehearse; `--fault list` names them.")
+    ] = "none",
+    visit: Annotated[bool, Option("--visit", help="Be the operator: forms, keys and all.")] = False,
+    mqtt: options.Mqtt = None,
+    station: options.StationName = None,
+    fullscreen: options.Fullscreen = False,
+    mute: options.Mute = False,
+    reduced_motion: options.ReducedMotion = False,
+) -> None:
+    """Play a whole test on a simulated strap."""
+    from cpsjt.cli.screens import open_display, open_station
+    from cpsjt.live.demo import demo_rig, demo_setup, fault_names, regressors_note
+    from cpsjt.live.viewing import summary_of
+    from cpsjt.live.visit import Visits
+    from cpsjt.records.files import load_protocol
+    from cpsjt.study.folder import Study
+
+    if fault == "list":
+        print("\n".join(fault_names()))
+        return
+    rules = load_protocol(protocol)
+    rig = demo_rig(seed, make, fault, speed, rules, operates=not visit)
+    with (
+        open_station(mqtt, station) as telemetry,
+        open_display(headless, fullscreen, mute, reduced_motion) as display,
+    ):
+        visits = Visits(display, rig, Study(study), rules, say, telemetry)
+        if visit:
+            visits.run()
+        else:
+            analysis = visits.conduct(demo_setup(rig, rules, visits.study), rig.found)
+            if as_json:
+                _print_result(analysis.result)
+            note = visits.meanwhile("Scoring", lambda: regressors_note(analysis))
+            display.show(summary_of(analysis, "Enter: close", note), _DEMO_RESULT_S)
+        _wait_for_reports(visits)
+
+
+def scan(
+    seconds: Annotated[float, Option(min=0.5, max=120, help="How long to listen.")] = 5.0,
+) -> None:
+    """List the straps in range, with their signal strength."""
+    from cpsjt.live.rig import Rig
+    from cpsjt.straps.discovery import choose
+
+    straps = Rig().scan(seconds)
+    if not straps:
+        choose(straps, None)
+    print_columns(
+        [
+            ("strap", "address", "signal"),
+            *((s.name, s.address, f"{s.rssi_dbm} dBm") for s in straps),
+        ]
+    )
+
+
+def run(
+    participant: Annotated[
+        str | None, Argument(help="An ID on the roster; without it, you choose.")
+    ] = None,
+    strap: Annotated[
+        str | None, Option(metavar="NAME", help="The strap's name or serial number.")
+    ] = None,
+    protocol: options.ProtocolName = "default",
+    study: options.StudyFolder = options.STUDY,
+    headless: options.Headless = False,
+    mqtt: options.Mqtt = None,
+    station: options.StationName = None,
+    fullscreen: options.Fullscreen = False,
+    mute: options.Mute = False,
+    reduced_motion: options.ReducedMotion = False,
+) -> None:
+    """Test people with a real strap."""
+    import sys
+    from concurrent.futures import ThreadPoolExecutor
+
+    from cpsjt.cli.screens import open_display, open_station
+    from cpsjt.live.rig import Rig
+    from cpsjt.live.terminal_display import TerminalDisplay
+    from cpsjt.live.visit import Visits
+    from cpsjt.records.files import load_protocol
+    from cpsjt.study.folder import Study
+
+    folder, rules, rig = Study(study), load_protocol(protocol), Rig()
+    person = folder.testable(participant, rules) if participant else None
+    with ThreadPoolExecutor(1) as pool:  # Better to hear that Bluetooth is off before any form.
+        pool.submit(rig.scan, 0.1).result()
+    with (
+        open_station(mqtt, station) as telemetry,
+        open_display(headless, fullscreen, mute, reduced_motion, needs_beat=True) as display,
+    ):
+        if isinstance(display, TerminalDisplay) and not sys.stdin.isatty():
+            raise InputError("A real test needs a keyboard for the stop key. Run it in a terminal.")
+        visits = Visits(display, rig, folder, rules, say, telemetry)
+        visits.run(person, strap)
+        _wait_for_reports(visits)
+
+
+def replay(
+    file: Annotated[Path, Argument(help="A .cpsjt session.")],
+    headless: options.Headless = False,
+    speed: Speed = None,
+    as_json: options.AsJson = False,
+    mqtt: options.Mqtt = None,
+    station: options.StationName = None,
+    fullscreen: options.Fullscreen = False,
+    mute: options.Mute = False,
+    reduced_motion: options.ReducedMotion = False,
+) -> None:
+    """Play a recorded test again, and show its stored result."""
+    from dataclasses import replace
+
+    from cpsjt.cli.screens import open_display, open_station
+    from cpsjt.live.playback import Playback
+    from cpsjt.live.terminal_display import TerminalDisplay
+    from cpsjt.live.viewing import summary_of
+    from cpsjt.records.recording import analyse, stored_result
+    from cpsjt.records.session import open_session
+
+    session = open_session(file)
+    playback, analysis = (
+        Playback(session, speed or 1),
+        replace(analyse([file]), result=stored_result(session)),
+    )
+    with (
+        open_station(mqtt, station, replay=True) as telemetry,
+        open_display(headless, fullscreen, mute, reduced_motion) as display,
+    ):
+        if isinstance(display, TerminalDisplay):
+            playback.speed = speed or math.inf
+        display.play(
+            playback,
+            lambda: telemetry.update(playback.setup, playback.status) if telemetry else None,
+        )
+        if telemetry:
+            telemetry.finish(playback.setup, analysis.result)
+        display.show(summary_of(analysis, "Enter: close", replay=True))
+    if as_json:
+        _print_result(analysis.result)
+
+
+def monitor(
+    url: Annotated[
+        str | None, Argument(metavar="URL", help="The broker, as the stations have it.")
+    ] = None,
+    mqtt: Annotated[
+        str | None, Option("--mqtt", metavar="URL", help="The same, as an option.")
+    ] = None,
+    out: Annotated[
+        Path, Option(metavar="FILE", help="The CSV table that results are added to.")
+    ] = Path("results.csv"),
+) -> None:
+    """Watch every station on one screen, and collect their results."""
+    import asyncio
+
+    from rich.console import Console
+
+    from cpsjt.telemetry.broker import Broker
+    from cpsjt.telemetry.ledger import Ledger
+    from cpsjt.telemetry.monitor import Monitor
+
+    watcher = Monitor(Broker.from_url(url or mqtt or "mqtt://localhost"), Ledger(out))
+
+    async def watch() -> None:
+        await asyncio.gather(watcher.listen(), watcher.show(Console(highlight=False)))
+
+    try:
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(watch())
+    except KeyboardInterrupt:
+        for mode, path in watcher.ledger.paths.items():
+            if count := len(watcher.ledger.known[mode]):
+                say(f"{count} {mode} results are in {path}")
+
+
+def _print_result(result: "Result") -> None:
+    from dataclasses import asdict
+
+    # Without where and when, one seed prints one object.
+    print_json(
+        {k: v for k, v in asdict(result).items() if k not in ("file", "started_at", "error")}
+    )
+
+
+def _wait_for_reports(visits: "Visits") -> None:
+    visits.meanwhile(
+        "Writing the report", lambda: [reporter.wait() for reporter in visits.reporters]
+    )

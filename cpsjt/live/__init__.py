@@ -1,0 +1,1 @@
+"""Joins strap, engine, recorder, window and MQTT into a running test."""

@@ -1,0 +1,108 @@
+"""The engine's status and a result, put as what people see."""
+
+from cpsjt.trial.analysis import Analysis
+from cpsjt.trial.facts import STOP_WORDS, Setup, Source
+from cpsjt.trial.per_second import per_second
+from cpsjt.trial.result import FLAG_WORDS, Result
+from cpsjt.trial.status import Status
+from cpsjt.trial.vitals import RateSource
+from game.view import Summary, View, clock, whole
+
+_SIGNAL_WORDS = {
+    RateSource.ECG: "ECG good",
+    RateSource.STRAP: "Strap's own rate",
+    None: "NO HEART RATE",
+}
+
+
+def label_of(source: Source | None, *, replay: bool = False) -> str | None:
+    return " ".join(["SIMULATED"] * (source is Source.SIMULATED) + ["REPLAY"] * replay) or None
+
+
+def signal_words(status: Status) -> str:
+    return _SIGNAL_WORDS[status.rate_source] if status.connected else "NO LINK"
+
+
+def view_of(status: Status, setup: Setup, *, replay: bool = False) -> View:
+    protocol = setup.protocol
+    return View(
+        participant=setup.participant.id,
+        label=label_of(setup.source, replay=replay),
+        time_s=status.time_s,
+        phase=status.phase,
+        phase_s=status.phase_s,
+        remaining_s=status.remaining_s,
+        ready=status.ready and not replay,
+        notice=status.notice,
+        level=status.level,
+        level_count=protocol.levels.count,
+        exercise_s=status.exercise_s,
+        progress=status.exercise_s / protocol.levels.total_s,
+        target_spm=status.target_spm,
+        cadence_spm=status.cadence_spm,
+        judges_pace=status.judges_pace,
+        cue=status.cue,
+        danger=min(status.deficit_s / protocol.lion.catches_at_s, 1),
+        lion_warns=status.deficit_s >= protocol.lion.warns_at_s,
+        heart_rate_bpm=status.heart_rate_bpm,
+        limit_bpm=status.stop_hr_bpm,
+        signal=signal_words(status),
+        stop_words=STOP_WORDS[status.stop_reason] if status.stop_reason else None,
+        strap=status.strap.name if status.strap else None,
+        strap_notice=status.strap.notice if status.strap else None,
+        battery_percent=status.battery_percent,
+        ecg_times_s=status.ecg.times_s,
+        ecg_uv=status.ecg.values_uv,
+        beats_s=status.ecg.beats_s,
+    )
+
+
+def summary_of(
+    analysis: Analysis, hint: str = "", more_notes: tuple[str, ...] = (), *, replay: bool = False
+) -> Summary:
+    result, seconds = analysis.result, per_second(analysis)
+    start_s, end_s = analysis.exercise_s or (0.0, 0.0)
+    shown = seconds.time_s >= start_s
+    return Summary(
+        participant=result.participant or "",
+        label=label_of(result.source, replay=replay),
+        headline=STOP_WORDS[result.stop_reason] if result.stop_reason else "",
+        figures=_figures(result),
+        notes=[*_notes(result), *more_notes],
+        time_s=seconds.time_s[shown] - start_s,
+        heart_rate_bpm=seconds.hr_bpm[shown],
+        exercise_s=end_s - start_s,
+        limit_bpm=result.stop_hr_bpm,
+        hint=hint,
+    )
+
+
+def _figures(result: Result) -> list[tuple[str, str]]:
+    def duration(seconds: float | None) -> str:
+        return "–" if seconds is None else clock(round(seconds))
+
+    about = "~" if result.extension_s else ""
+    figures = [
+        ("Level", whole(result.level)),
+        ("Endured", about + duration(result.endured_s)),
+        ("Aerobic", duration(result.aerobic_s)),
+        ("Anaerobic", duration(result.anaerobic_s)),
+        ("Peak heart rate", whole(result.peak_hr_bpm)),
+        ("Recovery in 60 s", whole(result.hrr_60_bpm)),
+    ]
+    if result.vo2max is not None:
+        interval = (
+            f"{result.vo2max:.0f}  ({whole(result.vo2max_low)} to {whole(result.vo2max_high)})"
+        )
+        figures.append((f"VO2max, 90% interval: {result.vo2max_basis}", interval))
+    return figures
+
+
+def _notes(result: Result) -> list[str]:
+    notes = [("" if result.valid else "Not a valid test, so no estimate. ") + (result.note or "")]
+    if result.extension_s:
+        notes.append(
+            f"The durations include an approximate extension of {result.extension_s:.0f} s."
+        )
+    flagged = [f"{FLAG_WORDS[flag]}." for flag in result.flags if FLAG_WORDS[flag] not in notes[0]]
+    return list(filter(None, [*notes, " ".join(flagged)]))

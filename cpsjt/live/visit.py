@@ -1,0 +1,154 @@
+"""A station's day: participant, screening, strap, test, result, and the next participant."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from cpsjt.errors import InputError, StrapError
+from cpsjt.live import questions
+from cpsjt.live.display import Display
+from cpsjt.live.rig import Rig
+from cpsjt.live.runner import LiveTest
+from cpsjt.live.viewing import summary_of
+from cpsjt.records.session import add_debrief
+from cpsjt.straps.advice import WAKE_THE_STRAP
+from cpsjt.straps.discovery import FoundStrap, choose
+from cpsjt.study.folder import Study
+from cpsjt.telemetry.station import Station
+from cpsjt.trial.analysis import Analysis
+from cpsjt.trial.facts import Setup
+from cpsjt.trial.participant import Participant, heart_limit
+from cpsjt.trial.protocol import Protocol
+from cpsjt.trial.warm_up import warm_up
+from cpsjt.vo2max.cases import Case
+from game.forms import Form
+
+Value = TypeVar("Value")
+
+
+@dataclass
+class Visits:
+    display: Display
+    rig: Rig
+    study: Study
+    protocol: Protocol
+    say: Callable[[str], None]
+    station: Station | None = None
+    reporters: list["subprocess.Popen[bytes]"] = field(default_factory=list)
+
+    def run(self, person: Participant | None = None, strap_name: str | None = None) -> None:
+        """Test this person, or one after another until the operator leaves."""
+        hint = "Enter: close" if person else "Enter: next participant  ·  Esc: close"
+        while chosen := person or self._choose_participant():
+            analysis = self._visit(chosen, strap_name)
+            if (analysis and not self.display.show(summary_of(analysis, hint))) or person:
+                return
+
+    def conduct(self, setup: Setup, strap: FoundStrap, debrief: Form | None = None) -> Analysis:
+        """One test. Its file, report and telemetry are finished however it ends."""
+        self.meanwhile("Getting ready", warm_up)
+        test = LiveTest(
+            setup,
+            self.rig,
+            strap,
+            self.study.sessions_folder,
+            estimate=lambda result: self.study.estimator().estimate(
+                Case(setup.participant, result)
+            ),
+            on_tick=partial(self.station.update, setup) if self.station else lambda _: None,
+        )
+        try:
+            with test:
+                self.display.watch(test, debrief)
+                self.display.wait("Saving", test.outcome)
+            if debrief and not debrief.accepted and test.status.level:
+                self.display.ask(debrief)
+        finally:
+            analysis = self._finish(test, debrief)
+        return analysis
+
+    def meanwhile(self, words: str, work: Callable[[], Value]) -> Value:
+        """Work on another thread, so that the window stays alive and Bluetooth off its thread."""
+        with ThreadPoolExecutor(1) as pool:
+            self.display.wait(words, outcome := pool.submit(work))
+        return outcome.result()
+
+    def _finish(self, test: LiveTest, debrief: Form | None) -> Analysis:
+        analysis = test.outcome.result()
+        if debrief:
+            add_debrief(test.path, answers := questions.debrief_from(debrief))
+            analysis = replace(analysis, result=replace(analysis.result, **answers.model_dump()))
+        if self.station:
+            self.station.finish(test.setup, analysis.result)
+        self.say(f"Saved {test.path}. Its report follows in {self.study.reports_folder}.")
+        self._start_report(test.path)
+        return analysis
+
+    def _start_report(self, session: Path) -> None:
+        command = [
+            sys.executable,
+            "-m",
+            "cpsjt",
+            "report",
+            str(session),
+            "--study",
+            str(self.study.folder),
+        ]
+        self.reporters.append(
+            subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+        )
+
+    def _visit(self, person: Participant, strap_name: str | None) -> Analysis | None:
+        form = questions.screening_form(person, self.protocol)
+        if not self.display.ask(form) or not (strap := self._choose_strap(person, strap_name)):
+            return None
+        setup = Setup(
+            participant=person,
+            screening=questions.screening_from(form.values),
+            protocol=self.protocol,
+            source=self.rig.source,
+            started_at=datetime.now().astimezone(),
+        )
+        return self.conduct(setup, strap, questions.debrief_form())
+
+    def _choose_participant(self) -> Participant | None:
+        message = None
+        while True:
+            roster = self.study.roster()
+            people = list(roster.people.values())
+            menu = questions.participant_menu(people, self.protocol, message)
+            if not self.display.ask(menu) or menu.focus is None:
+                return None
+            if menu.focus < len(people):
+                if heart_limit(people[menu.focus], self.protocol.limit):
+                    return people[menu.focus]
+                message = (
+                    f"{people[menu.focus].id} needs an age or a max HR in {self.study.roster_path}."
+                )
+            elif self.display.ask(form := questions.participant_form(roster, menu.typed)):
+                try:
+                    return self.study.add([questions.participant_from(form.values)])[0]
+                except (InputError, OSError) as error:
+                    message = f"{error} Close the roster in other programs."
+
+    def _choose_strap(self, person: Participant, wanted: str | None) -> FoundStrap | None:
+        while True:
+            straps: list[FoundStrap] = []
+            try:
+                straps = self.meanwhile("Looking for straps", self.rig.scan)
+                if wanted:
+                    return choose(straps, wanted)
+                message = None if straps else f"No strap found. {WAKE_THE_STRAP}"
+            except StrapError as error:
+                message = str(error)
+            menu = questions.strap_menu(person, straps, message)
+            if not self.display.ask(menu) or menu.focus is None:
+                return None
+            if menu.focus < len(straps):
+                return straps[menu.focus]

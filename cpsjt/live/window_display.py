@@ -1,0 +1,79 @@
+"""A visit in the game's window, which owns the main thread."""
+
+import math
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from cpsjt.live.display import Display, Keys
+from cpsjt.live.playback import Playback
+from cpsjt.live.runner import LiveTest
+from cpsjt.live.viewing import view_of
+from cpsjt.trial.facts import Phase
+from game.forms import Form, Menu
+from game.view import Summary, Transport
+from game.window import Window
+
+_DRAG_S = 13.0
+"""Windows holds the event call for as long as the window is dragged or resized."""
+
+
+class WindowDisplay(Display):
+    def __init__(self, window: Window) -> None:
+        self.window = window
+
+    def ask(self, page: Form | Menu) -> bool:
+        while not page.accepted:
+            self.window.draw_page(page)
+            for key in self.window.pressed():
+                if key == "escape":
+                    return False
+                if not page.accepted:
+                    page.press(key)
+        return True
+
+    def wait(self, words: str, work: Future[Any]) -> None:
+        while not work.done():
+            self.window.draw_page(words)
+            self.window.pressed()
+
+    def watch(self, test: LiveTest, debrief: Form | None) -> None:
+        window, keys = self.window, Keys(test, time.monotonic)
+        window.audio.target_spm = test.beat_spm
+        while test.status.phase is not Phase.DONE and not test.outcome.done():
+            test.heartbeat()
+            view = view_of(test.status, test.setup)
+            asking = view.phase == Phase.RECOVERY and not view.shows_stop_sign
+            form = debrief if asking and debrief and not debrief.accepted else None
+            window.draw_test(view, form=form)
+            test.heartbeat(_DRAG_S)
+            for key in window.pressed():
+                (form.press if form and key != "escape" else keys.press)(key)
+
+    def play(self, playback: Playback, on_status: Callable[[], None]) -> None:
+        window, last_s = self.window, time.monotonic()
+        window.audio.target_spm = playback.beat_spm
+        while not playback.finished:
+            on_status()
+            transport = Transport(playback.length_s, playback.speed, playback.paused)
+            window.draw_test(view_of(playback.status, playback.setup, replay=True), transport)
+            for key in window.pressed():
+                playback.press(key)
+            if window.seek_share is not None:
+                playback.seek(window.seek_share * playback.length_s)
+                window.seek_share = None
+            playback.advance(-last_s + (last_s := time.monotonic()))
+        window.audio.target_spm = lambda: None
+
+    def show(self, summary: Summary, for_s: float | None = None) -> bool:
+        until_s = time.monotonic() + (for_s or math.inf)
+        while time.monotonic() < until_s:
+            self.window.draw_page(summary)
+            for key in self.window.pressed():
+                if key in ("return", "escape"):
+                    return key == "return"
+        return False
+
+    def close(self) -> None:
+        self.window.close()

@@ -1,0 +1,1 @@
+"""Files: our own sessions, other apps' recordings, users' tables, and exports."""

@@ -1,0 +1,61 @@
+"""Reading and writing files so that nothing is lost, overwritten by accident or escaped from."""
+
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cpsjt.errors import InputError
+from cpsjt.trial.protocol import BUNDLED, Protocol, bundled_protocol, parse_protocol
+
+SESSION_SUFFIX = ".cpsjt"
+LARGEST_FILE_MB = 100
+
+
+def check_readable(path: Path) -> None:
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file. Check the path.")
+    size_mb = path.stat().st_size / 1e6
+    if not size_mb:
+        raise InputError(f"{path} is empty. Export or copy it again.")
+    if size_mb > LARGEST_FILE_MB:
+        raise InputError(
+            f"{path} is {size_mb:.0f} MB; the limit is {LARGEST_FILE_MB} MB. Cut it to the test."
+        )
+
+
+def safe_name(text: str) -> str:
+    """A user's text as part of a file name on any system."""
+    return re.sub(r"[^A-Za-z0-9-]+", "_", text).strip("_-")[:40] or "participant"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path to write, which replaces `path` only once it is whole."""
+    if path.suffix.lower() == SESSION_SUFFIX:
+        raise InputError(f"{path} is the name of a session, and those are never overwritten.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        yield partial
+        with partial.open("ab") as file:
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="")
+
+
+def load_protocol(name_or_path: str | Path) -> Protocol:
+    if (name := str(name_or_path).lower()) in BUNDLED:
+        return bundled_protocol(name)
+    path = Path(name_or_path)
+    if not path.is_file():
+        raise InputError(f"No protocol {str(path)!r}. Use {', '.join(BUNDLED)} or a TOML file.")
+    return parse_protocol(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))

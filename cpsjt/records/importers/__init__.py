@@ -1,0 +1,25 @@
+"""Other apps' recordings. Times count from each recording's first sample."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cpsjt.records.importers.logs import read_logs
+from cpsjt.signals.series import Signals
+from cpsjt.trial.facts import RecordedTest
+
+_EDF_START = b"0       "
+
+
+def import_recording(files: Sequence[Path]) -> tuple[Signals, str | None, RecordedTest | None]:
+    """The signals, when they began, and the test if cpsjt exported it."""
+    with files[0].open("rb") as file:
+        head = file.read(256)
+    if head.startswith(_EDF_START) and head[168:184].count(b".") == 4:
+        from cpsjt.records.edf import read_edf
+
+        return read_edf(files[0])
+    if files[0].suffix.lower() == ".hea":
+        from cpsjt.records.importers.physionet import read_wfdb
+
+        return read_wfdb(files[0]), None, None
+    return *read_logs(files), None

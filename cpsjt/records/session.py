@@ -1,0 +1,131 @@
+"""The session file: one SQLite database that holds one test. docs/data.md gives the schema."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from cpsjt.errors import InputError
+from cpsjt.log import Entry
+from cpsjt.records.files import check_readable
+from cpsjt.trial.facts import Debrief, Phase, RecordedTest, Setup, Stop, StopReason
+from cpsjt.trial.result import Result
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"SJOG")
+SCHEMA = f"""
+    BEGIN;
+    PRAGMA application_id = {APPLICATION_ID};
+    PRAGMA user_version = {FORMAT_VERSION};
+    CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL);
+    CREATE TABLE phases (time_s REAL NOT NULL, phase TEXT NOT NULL);
+    CREATE TABLE log (time_s REAL NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, data BLOB);
+"""
+SET_FACT = "INSERT OR REPLACE INTO facts VALUES (?, ?)"
+RESULT = TypeAdapter(Result)
+
+
+class StillRecordingError(InputError):
+    """Another process is writing this session."""
+
+
+@dataclass(frozen=True)
+class Session:
+    path: Path
+    test: RecordedTest
+    phase_changes: list[tuple[float, Phase]]
+    result: Result | None
+    """None if the recording died before its end."""
+    debrief: Debrief
+
+    def entries(self, *, ticks: bool = True) -> list[Entry]:
+        query = "SELECT * FROM log WHERE kind != ? ORDER BY rowid"
+        with _reading(self.path) as database:
+            return list(map(Entry._make, database.execute(query, ["" if ticks else "tick"])))
+
+
+def is_session(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(15) == b"SQLite format 3"
+
+
+def open_session(path: Path) -> Session:
+    check_readable(path)
+    with _reading(path) as database:
+        facts = dict(database.execute("SELECT name, json FROM facts"))
+        rows = database.execute("SELECT * FROM phases ORDER BY rowid")
+        changes = [(time_s, Phase(phase)) for time_s, phase in rows]
+        last = database.execute("SELECT time_s FROM log ORDER BY rowid DESC LIMIT 1").fetchone()
+        end_s = last[0] if last else 0.0
+        if "stop" in facts:
+            stop = Stop.model_validate_json(facts["stop"])
+        else:
+            start_s = next((time_s for time_s, phase in changes if phase is Phase.EXERCISE), None)
+            stop = Stop(reason=StopReason.INTERRUPTED, time_s=end_s, exercise_start_s=start_s)
+        return Session(
+            path,
+            RecordedTest(setup=Setup.model_validate_json(facts["setup"]), stop=stop, end_s=end_s),
+            changes,
+            RESULT.validate_json(facts["result"]) if "result" in facts else None,
+            Debrief.model_validate_json(facts.get("debrief", "{}")),
+        )
+
+
+def add_debrief(path: Path, debrief: Debrief) -> None:
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(SET_FACT, ("debrief", debrief.model_dump_json()))
+
+
+def journal_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}-journal")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with ExitStack() as stack:
+            uri = f"{path.absolute().as_uri()}?mode=ro"
+            database = stack.enter_context(closing(sqlite3.connect(uri, timeout=0.1, uri=True)))
+            if _needs_recovery(database, path):
+                # Rolling the journal back writes, and a reader must not change the evidence.
+                copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / path.name
+                shutil.copyfile(path, copy)
+                shutil.copyfile(journal_of(path), journal_of(copy))
+                database = stack.enter_context(closing(sqlite3.connect(copy)))
+            _check_format(database, path)
+            yield database
+    except InputError:
+        raise
+    except (sqlite3.Error, ValidationError, KeyError, ValueError) as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(
+            f"{path} is damaged or is not a session ({cause}). Copy it again from where it was "
+            "recorded."
+        ) from error
+
+
+def _needs_recovery(database: sqlite3.Connection, path: Path) -> bool:
+    try:
+        database.execute("PRAGMA user_version")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise StillRecordingError(
+                f"{path} is still being recorded. Wait for its end."
+            ) from None
+        if journal_of(path).exists():
+            return True
+        raise
+    return False
+
+
+def _check_format(database: sqlite3.Connection, path: Path) -> None:
+    if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise InputError(f"{path} is a database, but not a cpsjt session. Check the path.")
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT_VERSION:
+        raise InputError(f"{path} has format {version}, from a newer cpsjt. Update cpsjt.")

@@ -1,0 +1,225 @@
+"""Users' tables, however they were saved: text with any separator, xlsx or Parquet."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+
+import charset_normalizer
+import numpy as np
+import polars as pl
+
+from cpsjt.arrays import Floats
+from cpsjt.errors import InputError
+from cpsjt.records.cells import Heading, undefuse
+from cpsjt.records.files import check_readable
+
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN_LINES = 60
+_HEAD_BYTES = 1 << 17
+_BLANKS = ["", "na", "n/a", "nan", "null", "none", "-", "–", "—", ".", "?", "#n/a"]
+_GROUPED = r"^[-+]?[1-9]\d{0,2}(,\d{3})+$"
+_CLOCK = r"(\d+):(\d\d)(?::(\d\d))?([.,]\d+)?\s*([AaPp][Mm])?"
+_DAY_S = 86_400
+
+
+class Document:
+    """A file's contents as separated text, in which a table may begin on any early line."""
+
+    def __init__(self, path: Path) -> None:
+        check_readable(path)
+        self.path, data = path, path.read_bytes()
+        self._sheets = _binary_sheets(path, data) or [_text(path, data).encode()]
+
+    def lines(self) -> list[str]:
+        return self._sheets[0].decode().splitlines()
+
+    def table(self, is_header: Callable[[Sequence[Heading]], object]) -> "Table | None":
+        for data in self._sheets:
+            start = 0
+            for number, line in enumerate(
+                data[:_HEAD_BYTES].splitlines(True)[:_HEADER_WITHIN_LINES]
+            ):
+                start += len(line)
+                text = line.decode(errors="ignore")
+                ways = {s: next(csv.reader([text], delimiter=s), []) for s in _SEPARATORS}
+                ways = {s: cells for s, cells in ways.items() if len(cells) > 1} or {";": ways[";"]}
+                for separator in sorted(ways, key=lambda s: -len(ways[s])):
+                    headings = [Heading.parse(undefuse(cell)) for cell in ways[separator]]
+                    if is_header(headings):
+                        body = data[start:] if line.endswith(b"\n") else _newlines(data[start:])
+                        return Table(self.path, headings, body, separator, number + 2)
+        return None
+
+
+class Table:
+    """Rows under a header. Call `load` with the columns wanted, then read them."""
+
+    def __init__(
+        self, path: Path, headings: list[Heading], body: bytes, separator: str, first_line: int
+    ) -> None:
+        self.path, self.headings = path, headings
+        self._body, self._separator, self._first_line = body, separator, first_line
+        self._cells = pl.DataFrame()
+
+    def __len__(self) -> int:
+        return self._cells.height
+
+    def find(self, names: Collection[str]) -> int | None:
+        """The column with one of these plain names; an error if two could be meant."""
+        found = [i for i, heading in enumerate(self.headings) if heading.name in names]
+        if len(found) > 1:
+            titles = " and ".join(repr(self.headings[i].text) for i in found)
+            raise InputError(f"{self.path}: columns {titles} mean the same. Keep only one.")
+        return found[0] if found else None
+
+    def load(self, columns: Collection[int] | None = None, *, may_be_empty: bool = False) -> None:
+        """Read these columns, or all. Rows that are empty in them are left out."""
+        wanted = sorted(set(range(len(self.headings)) if columns is None else columns))
+        cells = self._read(wanted, None).with_row_index("line", self._first_line)
+        self._cells = cells.filter(
+            pl.any_horizontal(pl.col(str(i)).str.len_bytes() > 0 for i in wanted)
+        )
+        first = pl.col(str(wanted[0]))
+        skip = first.eq_missing(self.headings[wanted[0]].text)  # The header, repeated.
+        if columns is None:
+            skip |= pl.all_horizontal(pl.exclude("line").fill_null("").str.strip_chars() == "")
+        self._cells = self._cells.filter(~skip)
+        if not len(self) and not may_be_empty:
+            raise InputError(f"{self.path} has a header but no rows. Export it again.")
+
+    def drop_units_row(self, column: int) -> None:
+        """Leave out a first row that holds no digit in this column."""
+        if not re.search(r"\d", self.texts(column)[0]):
+            self._cells = self._cells[1:]
+
+    def first_text(self, column: int) -> str:
+        """Without loading the column."""
+        cells = self._read([column], _HEADER_WITHIN_LINES).to_series().str.strip_chars()
+        return next(filter(None, cells), "")
+
+    def place(self, row: int, column: int | None = None) -> str:
+        line = f"{self.path}, row {self._cells['line'][int(row)]}"
+        return line if column is None else f"{line}, column {self.headings[column].text!r}"
+
+    def texts(self, column: int) -> list[str]:
+        return [undefuse((cell or "").strip()) for cell in self._cells[str(column)]]
+
+    def is_numeric(self, column: int) -> bool:
+        """Whether most filled cells are numbers, so that the others are slips."""
+        cells = _without_blanks(self._cells[str(column)]).drop_nulls()
+        return 2 * cells.str.contains(r"^[-+−]?[\d\s.,'’]+([eE][-+]?\d+)?$").sum() >= len(cells)
+
+    def numbers(self, column: int) -> Floats:
+        """NaN where a cell is blank."""
+        cells = self._cells[str(column)]
+        values = cells.cast(pl.Float64, strict=False)
+        if values.null_count() > cells.null_count():
+            cells = _without_blanks(cells)
+            values = self._with_points(cells, column).cast(pl.Float64, strict=False)
+        self._refuse(
+            (values.is_null() & cells.is_not_null()) | values.is_infinite(), cells, column, "number"
+        )
+        return values.to_numpy(writable=True)
+
+    def clock_s(self, column: int) -> Floats:
+        """Seconds of the times of day or stopwatch times in a column, running on past midnight.
+
+        Dates are ignored, so how they are spelt does not matter.
+        """
+        return self._clock_s(self._cells[str(column)], column)
+
+    def first_clock_s(self, column: int) -> float:
+        return float(self._clock_s(pl.Series([self.first_text(column)]), column)[0])
+
+    def _clock_s(self, cells: pl.Series, column: int) -> Floats:
+        cells = _without_blanks(cells)
+        parts = cells.str.extract_groups(_CLOCK).struct.unnest()
+        self._refuse(
+            parts["1"].is_null() & cells.is_not_null(), cells, column, "time such as 00:12:30"
+        )
+        first, second, third = (pl.col(name).cast(pl.Float64) for name in "123")
+        fraction = pl.col("4").str.replace(",", ".").cast(pl.Float64).fill_null(0)
+        half_day = pl.col("5").str.to_lowercase() == "pm"
+        hours = pl.when(half_day.is_null()).then(first).otherwise(first % 12 + 12 * half_day)
+        whole_s = (3600 * hours + 60 * second + third).fill_null(60 * first + second)
+        dated = cells.str.contains(r"\d[-/.]\d+[-/.]\d|[AaPp][Mm]")
+        self._refuse(parts["3"].is_null() & dated, cells, column, "time with seconds")
+        time_s = parts.select(whole_s + fraction).to_series().to_numpy()
+        midnights = np.cumsum(np.diff(time_s, prepend=time_s[0]) < -_DAY_S / 2)
+        return np.asarray(time_s + _DAY_S * midnights)
+
+    def _read(self, columns: list[int], rows: int | None) -> pl.DataFrame:
+        # A full first row fixes the width, however ragged the rest.
+        full_row = self._separator.join(["x"] * len(self.headings)).encode() + b"\n"
+        try:
+            return pl.read_csv(
+                full_row + (self._body[:_HEAD_BYTES] if rows else self._body),
+                separator=self._separator,
+                new_columns=[str(i) for i in columns],
+                columns=columns,
+                infer_schema=False,
+                truncate_ragged_lines=True,
+                n_rows=rows,
+            )
+        except pl.exceptions.PolarsError as error:
+            raise InputError(
+                f"{self.path} cannot be read as a table: {str(error).splitlines()[0][:120]}. "
+                "Look for an unclosed quotation mark."
+            ) from error
+
+    def _with_points(self, cells: pl.Series, column: int) -> pl.Series:
+        cells = cells.str.replace_all(r"[\s'’]", "").str.replace("−", "-", literal=True)
+        with_commas = cells.filter(cells.str.contains(",", literal=True))
+        if with_commas.str.contains(r",.*[.,]").any():
+            return cells.str.replace_all(r",(\d{3})", "$1")
+        if len(with_commas) and with_commas.str.contains(_GROUPED).all():
+            row = cells.str.contains(_GROUPED).arg_max() or 0
+            raise InputError(
+                f"{self.place(row, column)}: the comma in {cells[row]} could mark decimals or "
+                "thousands. Save the numbers without thousands separators, or with decimal points."
+            )
+        return cells.str.replace_all(r"\.(\d{3})([.,])", "$1$2").str.replace(",", ".", literal=True)
+
+    def _refuse(self, faulty: pl.Series, cells: pl.Series, column: int, wanted: str) -> None:
+        if faulty.any():
+            row = faulty.arg_max() or 0
+            cell = cells[row][:40]
+            raise InputError(f"{self.place(row, column)}: {cell!r} is not a {wanted}. Correct it.")
+
+
+def _without_blanks(cells: pl.Series) -> pl.Series:
+    cells = cells.str.strip_chars()
+    return cells.set(cells.str.to_lowercase().is_in(_BLANKS).fill_null(False), None)
+
+
+def _newlines(data: bytes) -> bytes:
+    return re.sub(rb"\r\n?", b"\n", data)
+
+
+def _text(path: Path, data: bytes) -> str:
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
+    if match is None:
+        raise InputError(f"{path} is not text. Save it as CSV (UTF-8) or xlsx.")
+    return str(match)
+
+
+def _binary_sheets(path: Path, data: bytes) -> list[bytes]:
+    """A workbook's sheets or a Parquet table, as separated text; nothing for other files."""
+    try:
+        if data.startswith(b"PAR1"):
+            return [pl.read_parquet(io.BytesIO(data)).write_csv().encode()]
+        if not data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            return []
+        import fastexcel
+
+        workbook = fastexcel.read_excel(data)
+        sheets = [
+            workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+            for name in workbook.sheet_names
+        ]
+        return [sheet.write_csv(include_header=False, separator=";").encode() for sheet in sheets]
+    except Exception as error:  # The readers raise many kinds for a damaged file.
+        raise InputError(f"{path} is damaged or not a spreadsheet. Save it again.") from error

@@ -1,0 +1,1 @@
+"""Self-contained HTML reports that print well."""

@@ -1,0 +1,70 @@
+"""Templates and figures, with every value escaped."""
+
+import base64
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import jinja2
+import matplotlib
+from matplotlib.figure import Figure
+
+from cpsjt import __version__
+from cpsjt.records.files import write_text
+from cpsjt.trial.facts import STOP_WORDS
+from cpsjt.trial.result import FLAG_WORDS
+
+INK, RED, TEAL, GOLD, GREY = "#1d2433", "#c8323c", "#0f8b88", "#c98a12", "#8a92a3"
+
+
+def _number(value: float | None, decimals: int = 0, sign: str = "") -> str:
+    return "–" if value is None else f"{value:{sign}.{decimals}f}".replace("-", "−")
+
+
+def _duration(seconds: float | None) -> str:
+    return "–" if seconds is None else "{}:{:02}".format(*divmod(round(seconds), 60))
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("cpsjt.reports"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {
+    "number": _number,
+    "duration": _duration,
+    "p_value": lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}",
+    "when": lambda moment: (moment or "–")[:16].replace("T", " "),
+}
+_TEMPLATES.globals |= {"version": __version__, "FLAG_WORDS": FLAG_WORDS, "STOP_WORDS": STOP_WORDS}
+
+
+def write_page(path: Path, template: str, **values: object) -> Path:
+    write_text(path, _TEMPLATES.get_template(template).render(values))
+    return path
+
+
+@contextmanager
+def plot_style() -> Iterator[None]:
+    style = {
+        "font.size": 9,
+        "text.parse_math": False,
+        "legend.frameon": False,
+        "axes.edgecolor": GREY,
+    }
+    style |= {
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "figure.constrained_layout.use": True,
+    }
+    with matplotlib.rc_context(style):  # type: ignore[arg-type]
+        yield
+
+
+def data_url(figure: Figure) -> str:
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()

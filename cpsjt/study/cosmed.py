@@ -1,0 +1,58 @@
+"""Max HR and VO2max from a COSMED breath-by-breath export."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from cpsjt.arrays import Floats
+from cpsjt.errors import InputError
+from cpsjt.records.tables import Document
+
+_VO2_MEAN_S = 30.0
+_RATE_BREATHS = 5
+
+
+class LabValues(NamedTuple):
+    max_hr_bpm: float
+    lab_vo2max: float
+
+
+def read_cosmed(path: Path) -> LabValues:
+    """The best 30 s mean of VO2, and the highest heart rate that is no lone spike."""
+    table = Document(path).table(
+        lambda headings: {"t", "vo2kg", "hr"} <= {h.name for h in headings}
+    )
+    if table is None:
+        raise InputError(
+            f"{path} lacks the columns t, VO2/Kg and HR. Export the test breath by breath."
+        )
+    names = [heading.name for heading in table.headings]
+    time, vo2, rate = (names.index(name) for name in ("t", "vo2kg", "hr"))
+    table.load([time, vo2, rate])
+    table.drop_units_row(vo2)
+    time_s = table.clock_s(time) if ":" in table.texts(time)[0] else table.numbers(time)
+    return LabValues(
+        _max_hr_bpm(path, table.numbers(rate)), _best_mean(path, time_s, table.numbers(vo2))
+    )
+
+
+def _max_hr_bpm(path: Path, bpm: Floats) -> float:
+    bpm = bpm[bpm > 0]
+    if len(bpm) < _RATE_BREATHS:
+        raise InputError(f"{path} holds no heart rate. Enter the values by hand.")
+    # A spike would raise the limit at which this person is stopped.
+    usual = np.median(np.lib.stride_tricks.sliding_window_view(bpm, _RATE_BREATHS), axis=1).max()
+    return float(bpm[bpm <= usual + 2].max())
+
+
+def _best_mean(path: Path, time_s: Floats, vo2: Floats) -> float:
+    """Each breath counts for as long as it lasted."""
+    known = np.isfinite(time_s + vo2)
+    time_s, vo2 = time_s[known], vo2[known]
+    if len(time_s) < 2 or np.ptp(time_s) < _VO2_MEAN_S or (np.diff(time_s) < 0).any():
+        raise InputError(f"{path}: column 't' must rise over at least 30 s. Export the whole test.")
+    consumed = np.r_[0, np.cumsum(np.diff(time_s) * vo2[1:])]
+    ends_s = np.arange(time_s[0] + _VO2_MEAN_S, time_s[-1] + 0.5)
+    totals = np.interp(ends_s, time_s, consumed) - np.interp(ends_s - _VO2_MEAN_S, time_s, consumed)
+    return round(float(totals.max()) / _VO2_MEAN_S, 1)

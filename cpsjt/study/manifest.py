@@ -1,0 +1,84 @@
+"""Values for each of other apps' recordings, from a table or from the command line."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from cpsjt.errors import InputError
+from cpsjt.records.files import load_protocol
+from cpsjt.records.tables import Document
+from cpsjt.study.people import SPELLINGS, read_field
+from cpsjt.trial.facts import StopReason
+from cpsjt.trial.participant import MAX_HR_RANGE_BPM
+from cpsjt.trial.protocol import BUNDLED, Protocol
+
+_COLUMNS = {
+    "file": ["file", "filename", "path", "filepath", "recording"],
+    "participant": SPELLINGS["id"],
+    "max_hr_bpm": SPELLINGS["max_hr_bpm"],
+    "start_s": ["start"],
+    "end_s": ["end"],
+    "stop_reason": ["stopreason"],
+    "protocol": ["protocol"],
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overrides:
+    participant: str | None = None
+    max_hr_bpm: float | None = None
+    start_s: float | None = None
+    end_s: float | None = None
+    stop_reason: StopReason | None = None
+    protocol: Protocol | None = None
+
+    def __post_init__(self) -> None:
+        lowest, highest = MAX_HR_RANGE_BPM
+        if self.max_hr_bpm is not None and not lowest <= self.max_hr_bpm <= highest:
+            raise InputError(
+                f"Max HR {self.max_hr_bpm:g} is not plausible. Give {lowest} to {highest} bpm."
+            )
+
+    def updated_by(self, other: "Overrides") -> "Overrides":
+        return replace(
+            self, **{name: value for name, value in vars(other).items() if value is not None}
+        )
+
+
+def read_manifest(path: Path) -> dict[Path, Overrides]:
+    """By file. Relative paths start from the manifest's folder."""
+    table = Document(path).table(lambda headings: any(h.name in _COLUMNS["file"] for h in headings))
+    if table is None:
+        raise InputError(f"{path} has no 'file' column. Its columns may be: {', '.join(_COLUMNS)}.")
+    table.load()
+    columns = {
+        field: read_field(table, column, field if field.endswith(("_s", "_bpm")) else "id")
+        for field, names in _COLUMNS.items()
+        if (column := table.find(names)) is not None
+    }
+    manifest: dict[Path, Overrides] = {}
+    for row in range(len(table)):
+        values: dict[str, Any] = {
+            field: cells[row] for field, cells in columns.items() if cells[row] is not None
+        }
+        try:
+            file = path.parent / values.pop("file", "").replace("\\", "/")
+            if file == path.parent or file in manifest:
+                raise InputError("Each row must name a file, and no file may come twice.")
+            manifest[file] = overrides_from(path.parent, **values)
+        except InputError as error:
+            raise InputError(f"{table.place(row)}: {error}") from None
+    return manifest
+
+
+def overrides_from(folder: Path = Path(), **values: Any) -> Overrides:
+    """From plain values. A protocol's file is looked for from `folder`."""
+    if protocol := values.get("protocol"):
+        bundled = str(protocol).lower() in BUNDLED
+        values["protocol"] = load_protocol(protocol if bundled else folder / protocol)
+    if reason := values.get("stop_reason"):
+        word = reason.lower().replace(" ", "_").replace("-", "_")
+        if word not in list(StopReason):
+            raise InputError(f"{reason!r} is no stop reason. Use one of: {', '.join(StopReason)}.")
+        values["stop_reason"] = StopReason(word)
+    return Overrides(**values)

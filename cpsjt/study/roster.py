@@ -1,0 +1,112 @@
+"""The roster: `participants.csv`, or any table of people to import."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from cpsjt.errors import InputError
+from cpsjt.records.cells import Heading
+from cpsjt.records.files import write_text
+from cpsjt.records.table_output import csv_text
+from cpsjt.records.tables import Document, Table
+from cpsjt.study.people import SPELLINGS, read_field
+from cpsjt.trial.participant import Participant
+from cpsjt.validation import problems
+
+_ALWAYS_WRITTEN = ("id", "sex", "age_years", "height_cm", "weight_kg", "max_hr_bpm", "lab_vo2max")
+_MOST_FAULTS_SHOWN = 10
+
+
+@dataclass
+class Roster:
+    people: dict[str, Participant] = field(default_factory=dict)
+    """By case-folded ID, since p01 and P01 are one person."""
+    other_columns: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Cells that cpsjt does not use, kept so that rewriting the file loses nothing."""
+
+    def get(self, participant_id: str) -> Participant | None:
+        return self.people.get(participant_id.strip().casefold())
+
+    def put(self, person: Participant) -> Participant:
+        """Add a person, or update the values that are set for one already here."""
+        known = self.get(person.id)
+        if known:
+            person = checked_participant(
+                known.model_dump() | person.model_dump(exclude_unset=True) | {"id": known.id}
+            )
+        self.people[person.id.casefold()] = person
+        return person
+
+    def write(self, path: Path) -> None:
+        rows = [
+            person.model_dump(exclude_defaults=True) | self.other_columns.get(key, {})
+            for key, person in self.people.items()
+        ]
+        used = dict.fromkeys([*_ALWAYS_WRITTEN, *(column for row in rows for column in row)])
+        tidy = [
+            {k: f"{v:g}" if isinstance(v, float) else v for k, v in row.items()} for row in rows
+        ]
+        write_text(path, csv_text(tidy, list(used)))
+
+
+def checked_participant(values: Mapping[str, object]) -> Participant:
+    try:
+        return Participant.model_validate({k: v for k, v in values.items() if v is not None})
+    except ValidationError as error:
+        faults = [
+            f"{name} {values[name]}: {why}" if name in values else f"{name} {why}".strip()
+            for name, why in problems(error)
+        ]
+        raise InputError("; ".join(faults) + ".") from None
+
+
+def read_roster(path: Path) -> Roster:
+    def is_header(headings: Sequence[Heading]) -> bool:
+        names = {heading.name for heading in headings}
+        return sum(not names.isdisjoint(SPELLINGS[f]) for f in Participant.model_fields) > 1
+
+    table = Document(path).table(is_header)
+    if table is None or table.find(SPELLINGS["id"]) is None:
+        raise InputError(
+            f"{path} has no header that names an ID column and another. Title the columns, for "
+            f"example: {', '.join(_ALWAYS_WRITTEN)}."
+        )
+    table.load(may_be_empty=True)
+    columns = {
+        f: c for f in Participant.model_fields if (c := table.find(SPELLINGS[f])) is not None
+    }
+    values = {name: read_field(table, column, name) for name, column in columns.items()}
+    others = {
+        heading.text or f"column {column + 1}": table.texts(column)
+        for column, heading in enumerate(table.headings)
+        if column not in columns.values() and (heading.text or any(table.texts(column)))
+    }
+    roster, faults = Roster(), []
+    for row in range(len(table)):
+        try:
+            person = Participant.model_validate(
+                {f: v[row] for f, v in values.items() if v[row] is not None}
+            )
+        except ValidationError as error:
+            faults += [_fault(table, row, columns.get(name), why) for name, why in problems(error)]
+            continue
+        if roster.get(person.id):
+            faults.append(f"{table.place(row, columns['id'])}: {person.id!r} is listed twice.")
+        roster.people[person.id.casefold()] = person
+        roster.other_columns[person.id.casefold()] = {
+            name: cells[row] for name, cells in others.items()
+        }
+    if faults:
+        more = [f"And {len(faults) - _MOST_FAULTS_SHOWN} more."] * (
+            len(faults) > _MOST_FAULTS_SHOWN
+        )
+        remedy = "Correct these, or name the unit in the header, as in 'Height (m)'."
+        raise InputError("\n".join([*faults[:_MOST_FAULTS_SHOWN], *more, remedy]))
+    return roster
+
+
+def _fault(table: Table, row: int, column: int | None, why: str) -> str:
+    cell = "" if column is None else f"{table.texts(column)[row]!r} is refused. "
+    return f"{table.place(row, column)}: {cell}{why}."

@@ -1,0 +1,1 @@
+"""Stations and the monitor, over MQTT. A station only publishes: it obeys no message."""

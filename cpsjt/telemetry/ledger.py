@@ -1,0 +1,61 @@
+"""The monitor's tables of results, which only ever grow and hold each test once."""
+
+import csv
+from pathlib import Path
+
+from cpsjt.errors import InputError
+from cpsjt.records.table_output import csv_text
+from cpsjt.telemetry.messages import RESULT_FIELDS, Mode, Outcome
+
+_COLUMNS = ("test_id", "station", *RESULT_FIELDS)
+_MOST_RESULTS = 100_000
+
+
+class Ledger:
+    def __init__(self, path: Path) -> None:
+        if path.suffix.lower() != ".csv":
+            raise InputError(f"Results are collected as CSV. End the name {path} with .csv.")
+        self.paths: dict[Mode, Path] = {
+            "live": path,
+            "simulated": path.with_suffix(".simulated.csv"),
+            "replay": path.with_suffix(".replay.csv"),
+        }
+        self.problem: str | None = None
+        self.known = {mode: _test_ids(each) for mode, each in self.paths.items()}
+        self._unsaved: list[tuple[Mode, dict[str, object]]] = []
+
+    def add(self, station: str, outcome: Outcome) -> None:
+        real = outcome.result.get("source") == "live"
+        mode: Mode = "simulated" if outcome.mode == "live" and not real else outcome.mode
+        if outcome.test_id not in self.known[mode] and len(self.known[mode]) < _MOST_RESULTS:
+            self.known[mode].add(outcome.test_id)
+            self._unsaved.append(
+                (mode, {**outcome.result, "test_id": outcome.test_id, "station": station})
+            )
+            self.save()
+
+    def save(self) -> None:
+        """Rows that cannot be written, as when a spreadsheet holds the file, wait for next time."""
+        try:
+            while self._unsaved:
+                mode, row = self._unsaved[0]
+                self.paths[mode].parent.mkdir(parents=True, exist_ok=True)
+                with self.paths[mode].open("a", encoding="utf-8", newline="") as file:
+                    text = csv_text([row], _COLUMNS)
+                    file.write(text.partition("\n")[2] if file.tell() else text)
+                del self._unsaved[0]
+            self.problem = None
+        except OSError as error:
+            self.problem = (
+                f"{len(self._unsaved)} results are waiting: close {error.filename} in other "
+                "programs."
+            )
+
+
+def _test_ids(path: Path) -> set[str]:
+    if not path.exists() or not path.stat().st_size:
+        return set()
+    header, *rows = csv.reader(path.read_text(encoding="utf-8-sig", errors="replace").splitlines())
+    if tuple(header) != _COLUMNS:
+        raise InputError(f"{path} is not a table that the monitor wrote. Choose another --out.")
+    return {row[0] for row in rows if row}

@@ -1,0 +1,69 @@
+"""What stations say. docs/telemetry.md lists the topics and fields."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Word = Annotated[str, Field(max_length=64, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
+Mode = Literal["live", "simulated", "replay"]
+
+# Free text and paths stay on the station, since they could name the person.
+RESULT_FIELDS = (
+    "participant",
+    "source",
+    "stop_reason",
+    "level",
+    "max_hr_bpm",
+    "stop_hr_bpm",
+    "peak_hr_bpm",
+    "aerobic_s",
+    "anaerobic_s",
+    "endured_s",
+    "extension_s",
+    "hrr_30_bpm",
+    "hrr_60_bpm",
+    "hrr_120_bpm",
+    "coverage",
+    "flags",
+    "vo2max",
+    "vo2max_low",
+    "vo2max_high",
+    "vo2max_basis",
+    "valid",
+    "protocol",
+    "started_at",
+    "exertion",
+)
+
+
+class Message(BaseModel):
+    """Unknown fields are ignored, so that a version can gain some."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    version: Literal[1] = 1
+    sent_at: float
+    """Unix time on the station's clock."""
+
+
+class Presence(Message):
+    online: bool
+
+
+class State(Message):
+    mode: Mode | None = None
+    participant: Word | None = None
+    phase: Word = "idle"
+    phase_s: float | None = None
+    level: int | None = None
+    heart_rate_bpm: float | None = None
+    stop_hr_bpm: float | None = None
+    cadence_spm: float | None = None
+    target_spm: float | None = None
+    signal: Literal["ecg", "strap", "none"] | None = None
+    stop_reason: Word | None = None
+
+
+class Outcome(Message):
+    mode: Mode
+    test_id: Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
+    result: dict[str, Annotated[str, Field(max_length=300)] | bool | int | float | None]

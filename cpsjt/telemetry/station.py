@@ -1,0 +1,160 @@
+"""Publishes a station's tests from a thread of its own, so that no broker can touch one."""
+
+import asyncio
+import hashlib
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+import aiomqtt
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
+
+from cpsjt.records.files import safe_name
+from cpsjt.records.table_output import result_row
+from cpsjt.telemetry.broker import Broker
+from cpsjt.telemetry.messages import RESULT_FIELDS, Message, Mode, Outcome, Presence, State
+from cpsjt.trial.facts import Phase, Setup, Source
+from cpsjt.trial.result import Flag, Result
+from cpsjt.trial.status import Status
+
+_STATE_EVERY_S = 0.25
+_STALE_S = 1.0
+_RESULT_KEPT_S = 12 * 3600
+_MOST_EVENTS, _MOST_RESULTS = 200, 500
+_FLUSH_S = 8.0
+
+
+class Station:
+    def __init__(
+        self, broker: Broker, name: str, warn: Callable[[str], None], *, replay: bool = False
+    ) -> None:
+        self._broker, self._warn, self._replay = broker, warn, replay
+        self._topic = f"{broker.root}/{safe_name(name)}"
+        self._latest: tuple[Setup, Status, float] | None = None
+        self._events: deque[State] = deque(maxlen=_MOST_EVENTS)
+        self._results: deque[Outcome] = deque(maxlen=_MOST_RESULTS)
+        self._problem: str | None = None
+        self._delivered: set[str] = set()
+        self._closing, self._closed = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._work, name="telemetry", daemon=True)
+        self._thread.start()
+
+    def update(self, setup: Setup, status: Status) -> None:
+        """Never blocks. Only the latest state is kept; a change of phase is also an event."""
+        last, self._latest = self._latest, (setup, status, time.monotonic())
+        if last is None or last[1].phase is not status.phase:
+            self._events.append(self._state(setup, status))
+
+    def finish(self, setup: Setup, result: Result) -> None:
+        row = result_row(result) | {
+            "flags": " ".join(f for f in result.flags if f is not Flag.MEDICATION)
+        }
+        identity = f"{setup.participant.id} {setup.started_at.isoformat()}"
+        outcome = {
+            "sent_at": time.time(),
+            "mode": self._mode(setup),
+            "result": {n: row[n] for n in RESULT_FIELDS},
+        }
+        test_id = hashlib.sha256(identity.encode()).hexdigest()[:16]
+        self._results.append(Outcome.model_validate(outcome | {"test_id": test_id}))
+        self._latest = None
+
+    def close(self) -> None:
+        self._closing.set()
+        self._closed.wait(_FLUSH_S if self._undelivered() else 1)
+        if count := self._undelivered():
+            self._warn(
+                f"{count} results did not reach the broker. They are safe in their session files; "
+                "`cpsjt features` on the study's sessions folder lists them."
+            )
+        self._closed.set()
+        self._thread.join(1)
+
+    def _undelivered(self) -> int:
+        return sum(outcome.test_id not in self._delivered for outcome in list(self._results))
+
+    def _mode(self, setup: Setup) -> Mode:
+        return "replay" if self._replay else "live" if setup.source is Source.LIVE else "simulated"
+
+    def _state(self, setup: Setup, status: Status) -> State:
+        return State(
+            sent_at=time.time(),
+            mode=self._mode(setup),
+            participant=setup.participant.id,
+            phase=status.phase,
+            phase_s=round(status.phase_s, 1),
+            level=status.level,
+            heart_rate_bpm=status.heart_rate_bpm and round(status.heart_rate_bpm, 1),
+            stop_hr_bpm=status.stop_hr_bpm,
+            cadence_spm=status.cadence_spm and round(status.cadence_spm, 1),
+            target_spm=status.target_spm,
+            signal=status.rate_source.value if status.rate_source else "none",
+            stop_reason=status.stop_reason,
+        )
+
+    def _work(self) -> None:
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(self._run())
+
+    async def _run(self) -> None:
+        gone = Presence(sent_at=time.time(), online=False).model_dump_json()
+        will = aiomqtt.Will(
+            f"{self._topic}/presence",
+            gone,
+            1,
+            True,
+            _expiring(_RESULT_KEPT_S, PacketTypes.WILLMESSAGE),
+        )
+        publishing = asyncio.create_task(
+            self._broker.stay_connected(self._publish, self._report, will)
+        )
+        while not self._closed.is_set():
+            await asyncio.sleep(0.1)
+        publishing.cancel()
+        with suppress(asyncio.CancelledError):
+            await publishing
+
+    def _report(self, problem: str) -> None:
+        if problem != self._problem and not self._closed.is_set():
+            self._warn(f"{problem} The test is not affected.")
+        self._problem = problem
+
+    async def _publish(self, client: aiomqtt.Client) -> None:
+        async def send(
+            leaf: str, message: Message, *, qos: int = 1, kept_s: int | None = None
+        ) -> None:
+            properties = _expiring(kept_s or 3, PacketTypes.PUBLISH)
+            await client.publish(
+                f"{self._topic}/{leaf}", message.model_dump_json(), qos, bool(kept_s), properties
+            )
+
+        self._problem = None
+        await send("presence", Presence(sent_at=time.time(), online=True), kept_s=_RESULT_KEPT_S)
+        sent: set[str] = set()  # A restarted broker may have lost them, so each link sends all.
+        closing = False
+        while not closing:
+            closing = self._closing.is_set()
+            for outcome in list(self._results):
+                if outcome.test_id not in sent:
+                    await send(f"result/{outcome.test_id}", outcome, kept_s=_RESULT_KEPT_S)
+                    sent.add(outcome.test_id)
+                    self._delivered.add(outcome.test_id)
+            while self._events:
+                await send("event", self._events[0])
+                self._events.popleft()
+            if (latest := self._latest) is None:
+                await send("state", State(sent_at=time.time()), qos=0)
+            elif time.monotonic() - latest[2] < _STALE_S or latest[1].phase is Phase.DONE:
+                await send("state", self._state(*latest[:2]), qos=0)
+            await asyncio.sleep(0 if closing else _STATE_EVERY_S)
+        await send("presence", Presence(sent_at=time.time(), online=False), kept_s=_RESULT_KEPT_S)
+        self._closed.set()
+
+
+def _expiring(after_s: int, packet_type: int) -> Properties:
+    properties = Properties(packet_type)  # type: ignore[no-untyped-call]
+    properties.MessageExpiryInterval = after_s
+    return properties

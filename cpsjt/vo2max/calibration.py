@@ -1,0 +1,149 @@
+"""A study's fitted model: plain rows, a model's name and a seed, refitted whenever it is used."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Literal
+
+import numpy as np
+
+from cpsjt.errors import InputError
+from cpsjt.trial.result import Flag
+from cpsjt.validation import Checked
+from cpsjt.vo2max.cases import FEATURES, Case, Pool
+from cpsjt.vo2max.dataset import Dataset
+from cpsjt.vo2max.priors import Estimate, Peers
+
+FEWEST_PEOPLE = 20
+PAPER_MODELS = ("linear", "ridge", "lasso", "elastic-net", "random-forest", "svr")
+_DEFAULT_MODEL = "ridge"
+_COVERAGE = 0.9
+_CLEARLY_BETTER_ERRORS = 2.0
+_FOLDS = 10
+
+
+class TrainingRow(Checked):
+    participant: str
+    features: tuple[float, float, float, float]
+    lab_vo2max: float
+    offset_estimate: float | None = None
+
+
+class Calibration(Checked):
+    pool: Pool
+    model: str
+    chosen_by_user: bool
+    seed: int
+    rows: tuple[TrainingRow, ...]
+    ranges: dict[str, tuple[float, float]]
+    rmse: dict[str, float]
+    """Cross-validated, of each model tried and of `offset`."""
+    half_width: float
+
+    @property
+    def is_used(self) -> bool:
+        return self.chosen_by_user or self.rmse[self.model] < self.rmse.get("offset", math.inf)
+
+    def without(self, participant_id: str) -> "Calibration | None":
+        """Validated again with this person gone; None if too few people remain."""
+        rows = [row for row in self.rows if row.participant.casefold() != participant_id.casefold()]
+        if len(rows) == len(self.rows):
+            return self
+        model = self.model if self.chosen_by_user else None
+        return _validated(self.pool, rows, model, self.seed) if len(rows) >= FEWEST_PEOPLE else None
+
+    def estimate(self, case: Case) -> Estimate:
+        """Refuses a test of another pool. A person's own laboratory value is left out."""
+        from cpsjt.vo2max.models import model_named
+
+        if case.pool != self.pool:
+            raise InputError(f"the model is for {self.pool}, not for {case.pool}")
+        if (features := case.features) is None:
+            raise InputError("the roster lacks sex, height or weight")
+        others = [row for row in self.rows if row.participant != case.participant.id]
+        predict = model_named(self.model)(_dataset(others), self.seed)
+        outside = [
+            name
+            for name, value in zip(FEATURES, features, strict=True)
+            if not self.ranges[name][0] <= value <= self.ranges[name][1]
+        ]
+        note = (
+            f"From this test, by {self.model} regression fitted to {len(others)} people with a "
+            f"laboratory VO2max (cross-validated error {self.rmse[self.model]:.1f})."
+        )
+        note += f" Outside their range: {', '.join(outside)}." if outside else ""
+        vo2max = float(predict(np.array([features]))[0])
+        return Estimate(
+            vo2max, self.half_width, "fitted", note, (Flag.EXTRAPOLATED,) * bool(outside)
+        )
+
+
+class ModelFile(Checked):
+    format: Literal[1] = 1
+    features: tuple[str, ...] = FEATURES
+    calibrations: tuple[Calibration, ...] = ()
+
+
+def trainable(cases: Sequence[Case]) -> list[Case]:
+    return [case for case in cases if case.participant.lab_vo2max and case.features]
+
+
+def calibrate(cases: Sequence[Case], model: str | None = None, seed: int = 0) -> Calibration:
+    """Fit one pool's tests. Without a model named: ridge, unless another is clearly better."""
+    people = trainable(cases)
+    rows = [
+        TrainingRow.model_validate(
+            {
+                "participant": c.participant.id,
+                "features": c.features,
+                "lab_vo2max": c.participant.lab_vo2max,
+            }
+        )
+        for c in people
+    ]
+    with suppress(InputError):  # Without the reference's inputs there is no offset to beat.
+        peers = Peers(cases)
+        rows = [
+            row.model_copy(update={"offset_estimate": round(peers.estimate(case).vo2max, 2)})
+            for row, case in zip(rows, people, strict=True)
+        ]
+    return _validated(people[0].pool, rows, model, seed)
+
+
+def _validated(
+    pool: Pool, rows: Sequence[TrainingRow], model: str | None, seed: int
+) -> Calibration:
+    from cpsjt.vo2max.cross_validation import Scheme, cross_validate
+
+    data = _dataset(rows)
+    errors = {
+        name: cross_validate(name, data, Scheme.KFOLD, seed, _FOLDS).predicted - data.y
+        for name in ([model] if model else PAPER_MODELS)
+    }
+    chosen = model or _clear_best(errors)
+    if rows[0].offset_estimate is not None:
+        errors["offset"] = np.array([row.offset_estimate for row in rows]) - data.y
+    # The conformal rank: a new person's error is at least this likely to be smaller.
+    rank = min(math.ceil(_COVERAGE * (len(rows) + 1)), len(rows))
+    return Calibration(
+        pool=pool,
+        model=chosen,
+        chosen_by_user=model is not None,
+        seed=seed,
+        rows=tuple(rows),
+        ranges={name: (data.x[:, i].min(), data.x[:, i].max()) for i, name in enumerate(FEATURES)},
+        rmse={name: round(math.sqrt(np.mean(error**2)), 3) for name, error in errors.items()},
+        half_width=round(float(np.sort(np.abs(errors[chosen]))[rank - 1]), 2),
+    )
+
+
+def _clear_best(errors: dict[str, np.ndarray]) -> str:
+    best = min(errors, key=lambda name: np.mean(errors[name] ** 2))
+    gains = errors[_DEFAULT_MODEL] ** 2 - errors[best] ** 2
+    standard_error = gains.std(ddof=1) / math.sqrt(len(gains))
+    return best if gains.mean() > _CLEARLY_BETTER_ERRORS * standard_error else _DEFAULT_MODEL
+
+
+def _dataset(rows: Sequence[TrainingRow]) -> Dataset:
+    x, y = np.array([row.features for row in rows]), np.array([row.lab_vo2max for row in rows])
+    return Dataset(x, y, FEATURES, np.arange(len(rows)), x[:, 0])

@@ -1,0 +1,52 @@
+"""Published tables.
+
+- friend_2015_treadmill_percentiles: Kaminsky, Arena and Myers 2015, Mayo Clin Proc 90:1515.
+- iotf_2012_bmi_cutoffs: Cole and Lobstein 2012, Pediatr Obes 7:284.
+- leger_20m_levels: speeds of Léger et al. 1988, PMID 3184250, with the usual lap counts.
+"""
+
+import csv
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+import numpy as np
+
+WeightClass = Literal["thin", "normal", "overweight", "obese"]
+
+
+@cache
+def _rows(name: str) -> list[dict[str, str]]:
+    table = files("cpsjt.vo2max") / "tables" / f"{name}.csv"
+    return list(csv.DictReader(table.read_text(encoding="utf-8").splitlines()))
+
+
+def _rows_for(name: str, male: bool) -> list[dict[str, str]]:
+    return [row for row in _rows(name) if row["sex"].upper().startswith("M") == male]
+
+
+def friend_percentile(vo2max: float, male: bool, age_years: float) -> int | None:
+    """Among US adults of this sex and decade. The table runs from the 5th to the 95th."""
+    for row in _rows_for("friend_2015_treadmill_percentiles", male):
+        if int(row["age_min"]) <= age_years < int(row["age_max"]) + 1:
+            marks = {int(name[1:]): float(value) for name, value in row.items() if name[0] == "p"}
+            return round(float(np.interp(vo2max, list(marks.values()), list(marks))))
+    return None
+
+
+def iotf_class(bmi: float, male: bool, age_years: float) -> WeightClass:
+    rows = _rows_for("iotf_2012_bmi_cutoffs", male)
+    ages = [float(row["age_years"]) for row in rows]
+    passed = sum(
+        bool(bmi >= np.interp(age_years, ages, [float(row[column]) for row in rows]))
+        for column in ("bmi_18.5", "bmi_25", "bmi_30")
+    )
+    classes: tuple[WeightClass, ...] = ("thin", "normal", "overweight", "obese")
+    return classes[passed]
+
+
+def shuttle_stage(distance_m: float) -> int:
+    """The last stage of the 20 m shuttle run that this distance completes."""
+    return sum(
+        distance_m >= float(row["cumulative_distance_m"]) for row in _rows("leger_20m_levels")
+    )

@@ -1,0 +1,140 @@
+"""What is drawn over the savannah during a test, large enough to read from two metres."""
+
+import math
+
+from game.art import signs
+from game.canvas import GOLD, GREEN, NIGHT, PINK, RED, SOFT, TEAL, WHITE, WIDTH, Canvas
+from game.plots import draw_ecg
+from game.view import CUE_WORDS, Transport, View, clock, whole
+
+_MIDDLE = WIDTH / 2
+_SEEK_BAR = (230, 694, 520, 12)
+SEEK_AREA = (230, 680, 520, 40)
+
+
+def draw_gauges(canvas: Canvas, view: View, since_beat_s: float) -> None:
+    for x in (16, 440, 864):
+        canvas.panel((x, 14, 400, 136))
+    canvas.text("LEVEL" if view.level else view.phase.upper(), 38, 38, 20, SOFT)
+    if view.level:
+        width = canvas.text(str(view.level), 38, 86, 76)
+        canvas.text(f"/ {view.level_count}", 48 + width, 100, 30, SOFT)
+    canvas.text("TIME", 394, 38, 20, SOFT, "midright")
+    canvas.text(
+        clock(view.exercise_s if view.level else view.remaining_s or 0),
+        394,
+        86,
+        76,
+        WHITE,
+        "midright",
+    )
+    canvas.bar((38, 130, 356, 8), view.progress * view.level_count % 1, GOLD)
+
+    canvas.text("STEPS A MINUTE" if view.judges_pace else "FOLLOW THE BEAT", 462, 38, 20, SOFT)
+    width = canvas.text(
+        whole(view.cadence_spm if view.judges_pace else view.target_spm), 462, 86, 76
+    )
+    if view.target_spm:
+        canvas.disc(788, 78, 34, TEAL, 3)
+        canvas.disc(788, 78, 8 + 24 * math.exp(-9 * since_beat_s), TEAL)
+    if view.target_spm and view.judges_pace:
+        canvas.text(f"/ {view.target_spm:.0f}", 472 + width, 100, 36, TEAL)
+        canvas.bar(
+            (462, 130, 356, 8), ((view.cadence_spm or 0) / view.target_spm - 0.8) / 0.4, TEAL
+        )
+        canvas.lines([(640, 124), (640, 143)], WHITE, 3)
+
+    canvas.text("HEART RATE", 886, 38, 20, SOFT)
+    canvas.text(view.signal, 1242, 38, 20, GREEN if view.heart_rate_bpm else GOLD, "midright")
+    canvas.put(canvas.picture(signs.heart), 886, 70)
+    width = canvas.text(whole(view.heart_rate_bpm), 936, 86, 76)
+    canvas.text(f"limit {view.limit_bpm:.0f}", 948 + width, 100, 32, PINK)
+    canvas.bar((886, 130, 356, 8), ((view.heart_rate_bpm or 0) - 50) / (view.limit_bpm - 50), PINK)
+
+
+def draw_cue(canvas: Canvas, view: View, new_level: bool) -> None:
+    if view.phase == "countdown":
+        canvas.panel((440, 176, 400, 190))
+        canvas.text("Get ready", _MIDDLE, 208, 32, GOLD, "center")
+        canvas.text(str(math.ceil(view.remaining_s or 1)), _MIDDLE, 292, 128, WHITE, "center")
+    elif words := CUE_WORDS.get(view.cue):
+        canvas.panel((290, 176, 700, 100), TEAL if view.cue == "ease_off" else GOLD, 245)
+        for x in (345, 935):
+            canvas.put(canvas.picture(signs.arrows, view.cue), x, 226, "center")
+        canvas.text(words, _MIDDLE, 226, 72, NIGHT, "center", room=490)
+    elif new_level or view.phase == "practice":
+        words = f"LEVEL {view.level}" if view.level else "Practice: jog to the beat"
+        canvas.panel((340, 176, 600, 100), WHITE, 235)
+        canvas.text(words, _MIDDLE, 226, 72, NIGHT, "center", room=550)
+    if view.lion_warns and view.phase == "exercise":
+        canvas.panel((400, 286, 480, 54), RED, 240)
+        canvas.text("THE LION IS CLOSING!", _MIDDLE, 313, 36, WHITE, "center")
+    if view.notice:
+        canvas.panel((140, 628, 1000, 44))
+        canvas.text(view.notice, _MIDDLE, 650, 22, GOLD, "center", room=970)
+
+
+def draw_stop_sign(canvas: Canvas, view: View) -> None:
+    canvas.surface.fill(RED)
+    canvas.put(canvas.picture(signs.octagon), _MIDDLE, 264, "center")
+    canvas.text("STOP", _MIDDLE, 264, 136, WHITE, "center")
+    canvas.text(view.stop_words or "", _MIDDLE, 548, 60, WHITE, "center")
+    canvas.text("Slow down and sit. Keep the strap on.", _MIDDLE, 618, 36, WHITE, "center")
+
+
+def draw_seated(canvas: Canvas, view: View) -> None:
+    """The strap check, the rest and the recovery."""
+    title, advice = {
+        "check": ("Strap check", "Stand still until the heart rate shows."),
+        "rest": ("Sit and rest", "Breathe normally, and do not talk."),
+    }.get(view.phase, ("Sit and recover", f"{view.stop_words}. Keep the strap on."))
+    canvas.panel((140, 50, 1000, 590), opacity=236)
+    canvas.text(title, 180, 106, 54)
+    canvas.text(advice, 180, 158, 26, SOFT)
+    if view.remaining_s is not None:
+        canvas.text(clock(math.ceil(view.remaining_s)), 1100, 116, 84, GOLD, "midright")
+    canvas.put(canvas.picture(signs.heart), 180, 226)
+    width = canvas.text(whole(view.heart_rate_bpm), 232, 242, 84)
+    canvas.text(f"bpm  ·  limit {view.limit_bpm:.0f}", 246 + width, 258, 28, SOFT)
+    battery = "" if view.battery_percent is None else f"  ·  battery {view.battery_percent}%"
+    canvas.text(
+        f"{view.strap or 'No strap yet'}{battery}", 1100, 224, 22, SOFT, "midright", room=480
+    )
+    canvas.text(view.signal, 1100, 258, 26, GREEN if view.heart_rate_bpm else GOLD, "midright")
+    draw_ecg(canvas, view, (180, 306, 920, 170))
+    if notice := view.notice or view.strap_notice:
+        canvas.paragraph(notice, 180, 490, 920, 22, GOLD)
+    if view.ready:
+        canvas.panel((180, 566, 920, 54), TEAL, 255)
+        words = "start the practice jog" if view.phase == "check" else "start the chase"
+        canvas.text(f"Stand up, then press Enter to {words}", _MIDDLE, 593, 30, NIGHT, "center")
+
+
+def draw_footer(canvas: Canvas, who: str, hint: str) -> None:
+    canvas.panel((0, 680, WIDTH, 40), opacity=228, radius=0)
+    canvas.text(who, 16, 700, 20, GOLD, room=330)
+    canvas.text(hint, WIDTH - 16, 700, 18, SOFT, "midright", room=910)
+
+
+def draw_transport(canvas: Canvas, view: View, transport: Transport, with_ecg: bool) -> None:
+    if with_ecg:
+        canvas.panel((16, 162, 262, 114))
+        draw_ecg(canvas, view, (28, 172, 238, 94))
+    canvas.panel((0, 680, WIDTH, 40), opacity=228, radius=0)
+    state = "paused" if transport.paused else f"×{transport.speed:g}"
+    canvas.text(f"{clock(view.time_s)} / {clock(transport.length_s)}  {state}", 16, 700, 20)
+    canvas.bar(_SEEK_BAR, view.time_s / max(transport.length_s, 1), GOLD)
+    hint = "Space pause  ·  Left, Right seek  ·  Up, Down speed  ·  Esc result"
+    canvas.text(hint, WIDTH - 16, 700, 18, SOFT, "midright", room=490)
+    canvas.panel((1002, 162, 262, 36))
+    canvas.text(f"{view.participant}  ·  {view.label}", 1133, 180, 18, GOLD, "center", room=240)
+
+
+def draw_vitals_line(canvas: Canvas, view: View) -> None:
+    """Keeps the recovery in sight while a form covers it."""
+    canvas.put(canvas.picture(signs.heart), 140, 300)
+    canvas.text(f"{whole(view.heart_rate_bpm)} bpm", 192, 316, 54)
+    canvas.text(
+        f"Recovery {clock(math.ceil(view.remaining_s or 0))}", 1140, 316, 40, GOLD, "midright"
+    )
+    draw_ecg(canvas, view, (140, 370, 1000, 170))

@@ -1,0 +1,113 @@
+"""The screens around a test: menus, forms and the result."""
+
+from collections.abc import Callable
+from functools import partial
+
+from game.canvas import GOLD, NIGHT, PINK, SLATE, SOFT, TEAL, WHITE, Box, Canvas
+from game.forms import Field, Form, Menu
+from game.plots import draw_curve
+from game.view import Summary
+
+Clickable = list[tuple[Box, Callable[[], None]]]
+
+_TOP, _ROW = 156, 50
+_MENU_ROWS = 8
+
+
+def draw_heading(canvas: Canvas, title: str, subtitle: str, message: str | None = None) -> None:
+    canvas.panel((100, 24, 1080, 640), opacity=240)
+    canvas.text(title, 140, 72, 44, room=1000)
+    canvas.text(subtitle, 140, 120, 22, SOFT, room=1000)
+    if message:
+        canvas.paragraph(message, 140, 572, 790, 21, PINK)
+
+
+def draw_menu(canvas: Canvas, menu: Menu) -> Clickable:
+    draw_heading(
+        canvas, menu.title, f"Matching: {menu.typed}" if menu.typed else menu.subtitle, menu.message
+    )
+    shown, rows, clickable = menu.shown, [*menu.items, (menu.action, "")], []
+    at = shown.index(menu.focus) if menu.focus in shown else 0
+    first = max(min(at - _MENU_ROWS // 2, len(shown) - _MENU_ROWS), 0)
+    for row, index in enumerate(shown[first : first + _MENU_ROWS]):
+        box, focused = (140, _TOP + row * _ROW, 1000, _ROW - 6), index == menu.focus
+        canvas.panel(box, TEAL if focused else SLATE, 255 if focused else 130, 10)
+        colour = NIGHT if focused else GOLD if index == len(menu.items) else WHITE
+        canvas.text(rows[index][0], 160, box[1] + 22, 26, colour, room=520)
+        canvas.text(
+            rows[index][1], 1120, box[1] + 22, 20, NIGHT if focused else SOFT, "midright", room=420
+        )
+        clickable.append((box, partial(_pick, menu, index)))
+    if (below := len(shown) - first - _MENU_ROWS) > 0:
+        canvas.text(f"{below} more below", 1140, 580, 20, SOFT, "midright")
+    return list(clickable)
+
+
+def _pick(menu: Menu, index: int) -> None:
+    menu.focus, menu.accepted = index, True
+
+
+def draw_form(canvas: Canvas, form: Form) -> Clickable:
+    draw_heading(canvas, form.title, form.subtitle, form.message)
+    clickable: Clickable = []
+    for row, field in enumerate(form.fields):
+        y, focused = _TOP + row * _ROW, row == form.focus
+        if focused:
+            canvas.panel((126, y - 3, 1028, _ROW), SLATE, 150, 10)
+        canvas.text(field.label, 140, y + 22, 22, WHITE if focused else SOFT, room=640)
+        width = 340 / max(len(field.options), 1)
+        for column, option in enumerate(field.options):
+            box, chosen = (800 + column * width, y + 2, width - 6, 40), option == field.value
+            canvas.panel(box, TEAL if chosen else SLATE, 255, 10)
+            canvas.text(
+                option,
+                box[0] + box[2] / 2,
+                y + 22,
+                22,
+                NIGHT if chosen else SOFT,
+                "center",
+                box[2] - 8,
+            )
+            clickable.append((box, partial(_set, form, row, field, option)))
+        if not field.options:
+            box = (800, y + 2, 334, 40)
+            canvas.panel(box, WHITE if focused else SLATE, 255, 10)
+            canvas.text(
+                field.value + "|" * focused, 812, y + 22, 24, NIGHT if focused else WHITE, room=312
+            )
+            clickable.append((box, partial(_set, form, row, field, field.value)))
+    button = (950, 586, 190, 52)
+    canvas.panel(button, GOLD, 255, 12)
+    canvas.text("Continue", 1045, 612, 26, NIGHT, "center")
+    return [*clickable, (button, form.submit)]
+
+
+def _set(form: Form, row: int, field: Field, value: str) -> None:
+    form.focus, field.value = row, value
+
+
+def draw_summary(canvas: Canvas, summary: Summary) -> None:
+    canvas.panel((40, 24, 1200, 640), opacity=242)
+    canvas.text(summary.headline, 76, 72, 46)
+    for index, (name, value) in enumerate(summary.figures):
+        x, y = 76 + 210 * (index % 2), 134 + 88 * (index // 2)
+        canvas.text(
+            name.upper(), x, y, 16, SOFT, room=400 if index == len(summary.figures) - 1 else 195
+        )
+        canvas.text(
+            value,
+            x,
+            y + 36,
+            44,
+            GOLD if index < 2 else WHITE,
+            room=400 if index == len(summary.figures) - 1 else 195,
+        )
+    draw_curve(canvas, summary, (560, 126, 640, 310))
+    bottom = 490.0
+    for note in summary.notes:
+        bottom = canvas.paragraph(note, 76, bottom, 1128, 20) + 5
+
+
+def draw_waiting(canvas: Canvas, words: str) -> None:
+    canvas.panel((290, 280, 700, 120))
+    canvas.text(words, 640, 340, 38, WHITE, "center", room=660)

@@ -1,0 +1,98 @@
+"""The backdrop: layers that slide at their own speeds, under light that runs from dawn to dusk."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import pygame
+
+from game.art import land
+from game.art.shapes import Picture, disc, faint, wave
+from game.canvas import WIDTH, Canvas
+
+_LIGHT_STEPS = 96
+_HORIZON = 500
+# Sky from top to bottom, then each layer's tint.
+_DAY = (
+    "#35508f #e79a86 #ffd9a0 #ffe2cf #c9a3b8 #c59a70 #6f7440 #e2ab6c #7b6e34",
+    "#2f83d0 #8cc8ec #f4ecc8 #ffffff #bcd0ea #cdbd72 #678a3c #f0c983 #8f9138",
+    "#3d79b8 #a9c6d4 #ffdc96 #fff0d6 #c8b9c9 #d2a95c #6a7a34 #eeb86a #8d7d2e",
+    "#2c2360 #c8506a #ffab4e #ffb391 #9a628c #96553f #43322f #c47c4c #4c3426",
+)
+
+
+class _Layer(NamedTuple):
+    draw: Callable[[], Picture]
+    top: int
+    speed: float
+
+
+_LAYERS = (
+    _Layer(land.clouds, 140, 0.015),
+    _Layer(land.mountains, 240, 0.04),
+    _Layer(land.hills, 366, 0.14),
+    _Layer(land.trees, 294, 0.5),
+    _Layer(land.ground, 520, 1.0),
+    _Layer(land.grass, 640, 1.5),
+)
+
+
+def _sun() -> Picture:
+    glow = [faint(0.035, disc(150, 150, radius, "#fff3c9")) for radius in range(52, 150, 7)]
+    return Picture(300, 300, "".join(glow) + disc(150, 150, 46, "#fff8dc"))
+
+
+class Savannah:
+    def __init__(self, canvas: Canvas) -> None:
+        self._canvas = canvas
+        self._sky = pygame.Surface((canvas.surface.width, round(_HORIZON * canvas.scale)))
+        self._tinted = [canvas.picture(layer.draw) for layer in _LAYERS]
+        self._lit_at = [-1] * (len(_LAYERS) + 1)
+
+    def draw_behind(self, distance: float, daytime: float) -> None:
+        """`daytime` runs from 0 at dawn to 1 at dusk."""
+        self._relight(round(daytime * _LIGHT_STEPS))
+        self._canvas.put(self._sky, 0, 0)
+        for index in range(len(_LAYERS) - 1):
+            self._slide(index, distance)
+
+    def draw_in_front(self, distance: float) -> None:
+        self._slide(-1, distance)
+
+    def _slide(self, index: int, distance: float) -> None:
+        image, layer, scale = self._tinted[index], _LAYERS[index], self._canvas.scale
+        x, y = -int(distance * layer.speed * scale % image.width), round(layer.top * scale)
+        self._canvas.surface.blits([(image, (x, y)), (image, (x + image.width, y))])
+
+    def _relight(self, step: int) -> None:
+        """A small change is spread over frames, one layer each, so that none is slow."""
+        daytime = step / _LIGHT_STEPS
+        for part, lit_at in enumerate(self._lit_at):
+            if lit_at == step:
+                continue
+            self._lit_at[part] = step
+            colours = _colours(daytime)
+            if part < len(_LAYERS):
+                tinted = self._canvas.picture(_LAYERS[part].draw).copy()
+                tint = pygame.Surface(tinted.size, pygame.SRCALPHA)
+                tint.fill(colours[3 + part])
+                tinted.blit(tint, (0, 0), special_flags=pygame.BLEND_RGBA_MULT)
+                self._tinted[part] = tinted
+            else:
+                self._paint_sky(colours[:3], daytime)
+            if lit_at >= 0 and abs(lit_at - step) == 1:
+                return
+
+    def _paint_sky(self, colours: list[pygame.Color], daytime: float) -> None:
+        width, height = self._sky.size
+        for y in range(height):
+            band, share = divmod(2 * y / height, 1)
+            self._sky.fill(colours[int(band)].lerp(colours[int(band) + 1], share), (0, y, width, 1))
+        sun, scale = self._canvas.picture(_sun), self._canvas.scale
+        across, down = WIDTH * (0.12 + 0.74 * daytime), 385 - 190 * wave(daytime / 2)
+        self._sky.blit(sun, sun.get_rect(center=(across * scale, down * scale)))
+
+
+def _colours(daytime: float) -> list[pygame.Color]:
+    at = min(daytime, 0.9999) * (len(_DAY) - 1)
+    before, after = _DAY[int(at)].split(), _DAY[int(at) + 1].split()
+    return [pygame.Color(a).lerp(b, at % 1) for a, b in zip(before, after, strict=True)]

@@ -1,0 +1,181 @@
+"""The window itself: its events, and one method for each kind of screen."""
+
+import os
+import time
+
+import pygame
+
+from game import hud, pages
+from game.audio import Audio
+from game.canvas import HEIGHT, NIGHT, WIDTH, Box, Canvas
+from game.chase import Chase, Motion
+from game.forms import Form, Menu
+from game.view import Summary, Transport, View
+
+_FRAME_S = 1 / 60
+_LEVEL_BANNER_S = 1.6
+_SCREENLESS_DRIVERS = ("dummy", "offscreen")
+_NAMED_KEYS = {"return", "escape", "tab", "backspace", "up", "down", "left", "right"}
+_SETTINGS_HINT = "F2 mute  ·  F3 less motion  ·  F11 full screen"
+
+
+class NoDisplayError(Exception):
+    pass
+
+
+class WindowClosedError(Exception):
+    pass
+
+
+class Window:
+    def __init__(
+        self, size: tuple[int, int] = (WIDTH, HEIGHT), *, fullscreen: bool = False
+    ) -> None:
+        try:
+            pygame.display.init()
+        except pygame.error as error:
+            raise NoDisplayError from error
+        if pygame.display.get_driver() in _SCREENLESS_DRIVERS and not os.getenv("SDL_VIDEODRIVER"):
+            pygame.display.quit()
+            raise NoDisplayError
+        pygame.font.init()
+        pygame.display.set_caption("cpsjt")
+        self.reduced_motion = False
+        self.seek_share: float | None = None
+        """Where a replay's seek bar was last clicked."""
+        self._size, self._motion = size, Motion()
+        self._clickable: pages.Clickable = []
+        self._level: int | None = None
+        self._drawn_s = self._level_since_s = time.monotonic()
+        self._set_mode(fullscreen)
+        self._chase.rehearse()
+        self.audio = Audio()
+
+    def close(self) -> None:
+        self.audio.close()
+        pygame.quit()
+
+    def pressed(self) -> list[str]:
+        """Wait for the next frame; return the characters typed and the names of other keys."""
+        wait_ms = max(round(1000 * (self._drawn_s + _FRAME_S - time.monotonic())), 1)
+        # Unlike get(), wait() lets other threads run while the system holds it for a drag.
+        events = [pygame.event.wait(wait_ms), *pygame.event.get(pump=False)]
+        return [key for event in events for key in self._interpret(event)]
+
+    def draw_test(
+        self, view: View, transport: Transport | None = None, form: Form | None = None
+    ) -> None:
+        canvas, step_s = self._begin_frame()
+        if view.level != self._level:
+            self._level, self._level_since_s = view.level, self._drawn_s
+        self.audio.announce(view)
+        chasing = view.phase in ("practice", "countdown", "exercise")
+        if view.shows_stop_sign:
+            hud.draw_stop_sign(canvas, view)
+        elif chasing:
+            self._chase.draw(
+                view, 0 if transport and transport.paused else step_s, self.reduced_motion
+            )
+            hud.draw_gauges(canvas, view, self.audio.since_beat_s())
+            hud.draw_cue(
+                canvas,
+                view,
+                bool(view.level) and self._drawn_s - self._level_since_s < _LEVEL_BANNER_S,
+            )
+        else:
+            self._chase.draw_backdrop(view.progress)
+            if form:
+                self._clickable = pages.draw_form(canvas, form)
+                hud.draw_vitals_line(canvas, view)
+            else:
+                hud.draw_seated(canvas, view)
+        if transport:
+            hud.draw_transport(canvas, view, transport, with_ecg=chasing)
+            self._clickable = [(hud.SEEK_AREA, lambda: None)]
+        else:
+            hud.draw_footer(canvas, _who(view.participant, view.label), self._test_hint(view))
+        pygame.display.flip()
+
+    def draw_page(self, page: Form | Menu | Summary | str) -> None:
+        """A string is something to wait for."""
+        canvas, _ = self._begin_frame()
+        self._chase.draw_backdrop(0.9 if isinstance(page, Summary) else 0)
+        who, hint = (
+            "cpsjt  ·  spot-jog test",
+            "Type or use the arrows  ·  Enter continue  ·  Esc back",
+        )
+        if isinstance(page, Form):
+            self._clickable = pages.draw_form(canvas, page)
+        elif isinstance(page, Menu):
+            self._clickable = pages.draw_menu(canvas, page)
+        elif isinstance(page, Summary):
+            pages.draw_summary(canvas, page)
+            who, hint = _who(page.participant, page.label), page.hint
+        else:
+            pages.draw_waiting(canvas, page)
+            hint = _SETTINGS_HINT
+        hud.draw_footer(canvas, who, hint)
+        pygame.display.flip()
+
+    def _test_hint(self, view: View) -> str:
+        keys = ["Esc twice: end the recovery early" if view.stop_words else "SPACE stops the test"]
+        keys += ["L: the lion caught them"] * (view.phase == "exercise" and not view.judges_pace)
+        keys += ["MUTED"] * self.audio.muted + ["NO SOUND DEVICE: follow the circle"] * (
+            not self.audio.available
+        )
+        return "  ·  ".join([*keys, _SETTINGS_HINT])
+
+    def _begin_frame(self) -> tuple[Canvas, float]:
+        screen = pygame.display.get_surface()
+        assert screen is not None
+        if self._resized or screen.size != self._screen_size:
+            self._fit(screen)
+        now_s = time.monotonic()
+        step_s, self._drawn_s, self._clickable = min(now_s - self._drawn_s, 0.1), now_s, []
+        return self._canvas, step_s
+
+    def _set_mode(self, fullscreen: bool) -> None:
+        self._fullscreen = fullscreen
+        size, flags = ((0, 0), pygame.FULLSCREEN) if fullscreen else (self._size, pygame.RESIZABLE)
+        self._fit(pygame.display.set_mode(size, flags))
+
+    def _fit(self, screen: pygame.Surface) -> None:
+        screen.fill(NIGHT)
+        self._screen_size, self._resized, self._canvas = screen.size, False, Canvas(screen)
+        self._chase = Chase(self._canvas, self._motion)
+
+    def _interpret(self, event: pygame.Event) -> list[str]:
+        if event.type == pygame.QUIT:
+            raise WindowClosedError
+        self._resized |= event.type == pygame.WINDOWSIZECHANGED
+        if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            self._click(*self._canvas.point_at(event.pos))
+        if event.type == pygame.TEXTINPUT:
+            return [character for character in event.text if character != " "]
+        if event.type != pygame.KEYDOWN:
+            return []
+        if event.key == pygame.K_F2:
+            self.audio.muted ^= True
+        elif event.key == pygame.K_F3:
+            self.reduced_motion ^= True
+        elif event.key == pygame.K_F11:
+            self._set_mode(not self._fullscreen)
+        # The stop key is read as a key, so that no input method can swallow it.
+        name = {pygame.K_SPACE: " ", pygame.K_KP_ENTER: "return"}.get(event.key) or pygame.key.name(
+            event.key
+        )
+        return [name] if name in _NAMED_KEYS or name == " " else []
+
+    def _click(self, x: float, y: float) -> None:
+        for box, action in self._clickable:
+            if _contains(box, x, y):
+                self.seek_share = (x - box[0]) / box[2] if box == hud.SEEK_AREA else None
+                action()
+
+
+def _who(participant: str, label: str | None) -> str:
+    return f"{participant}  ·  {label}" if label else participant
+
+
+def _contains(box: Box, x: float, y: float) -> bool:
+    return bool(pygame.FRect(box).collidepoint(x, y))
