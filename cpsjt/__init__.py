@@ -3,20 +3,32 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from cpsjt.errors import CpsjtError
+from cpsjt.errors import CpsjtError as CpsjtError
 
 if TYPE_CHECKING:
-    from cpsjt.signals.beats import BeatDetector, detect_beats
-    from cpsjt.signals.steps import detect_steps
+    from cpsjt.api import analyse as analyse
+    from cpsjt.api import export as export
+    from cpsjt.api import features as features
+    from cpsjt.api import report as report
+    from cpsjt.signals.beats import BeatDetector as BeatDetector
+    from cpsjt.signals.beats import detect_beats as detect_beats
+    from cpsjt.signals.steps import detect_steps as detect_steps
+    from cpsjt.study.folder import Study as Study
+    from cpsjt.study.modelling import compare as compare
+    from cpsjt.trial.participant import Participant as Participant
+    from cpsjt.trial.result import Result as Result
 
 __version__ = "0.1.0"
-__all__ = ["BeatDetector", "CpsjtError", "detect_beats", "detect_steps"]
 
 # Loaded on first use, so that the command line starts without numba, polars or scikit-learn.
 _HOMES = {
-    "BeatDetector": "signals.beats",
-    "detect_beats": "signals.beats",
+    **dict.fromkeys(("analyse", "export", "features", "report"), "api"),
+    **dict.fromkeys(("BeatDetector", "detect_beats"), "signals.beats"),
     "detect_steps": "signals.steps",
+    "Study": "study.folder",
+    "compare": "study.modelling",
+    "Participant": "trial.participant",
+    "Result": "trial.result",
 }
 
 
@@ -24,3 +36,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'cpsjt' has no attribute {name!r}")
     return getattr(importlib.import_module(f"cpsjt.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return ["CpsjtError", *_HOMES]

@@ -12,6 +12,7 @@ from firmware_sim.waveforms import Chest, Floats
 
 _RESTING_VO2 = 3.5
 _RECOVERY_RESPONSE_S = 85.0
+_MOMENTUM_S = 5.0
 _FATIGUE_ONSET = 0.75
 _LONG_AGO_S = -1e3
 
@@ -35,7 +36,7 @@ class Athlete:
         self._target_spm: float | None = None
         self._cadence_spm = 0.0
         self._jogged_s = 0.0
-        self._fatigue = 0.0
+        self._fatigue = self._last_effort = 0.0
 
     def hear(self, now_s: float, target_spm: float | None) -> None:
         """Jog at this cadence from now on, or sit down if the beat is silent."""
@@ -112,7 +113,11 @@ class Athlete:
         change = (0.003 + 0.025 * calm) * (self._wander + breathing + rng.gauss(0, 0.7))
         rr_s = 60 / self._hr_bpm * (1 + change)
 
-        effort = self._effort()
+        # The heart goes on as it was for a few seconds after the legs stop.
+        just_stopped = (
+            self._target_spm is None and self.sinus_s[-1] < self.steps_s[-1] + _MOMENTUM_S
+        )
+        effort = self._last_effort = self._last_effort if just_stopped else self._effort()
         wanted_bpm = physique.rest_hr_bpm + reserve_bpm * min(effort, 1)
         response_s = physique.response_s if wanted_bpm > self._hr_bpm else _RECOVERY_RESPONSE_S
         self._hr_bpm += (wanted_bpm - self._hr_bpm) * rr_s / response_s

@@ -1,5 +1,7 @@
 """The command line. Commands import what they need, so that `--help` and light ones start fast."""
 
+import atexit
+import gc
 import signal
 import sys
 from collections.abc import Callable
@@ -29,6 +31,9 @@ app.add_typer(roster.app, name="roster")
 
 
 def main() -> None:
+    # Libraries build many objects that never die. Scanning them costs a third of the start-up.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # Being told to quit, or losing the terminal, stops a test as cleanly as Ctrl-C.
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name):

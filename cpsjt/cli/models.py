@@ -119,13 +119,13 @@ def compare(
 ) -> None:
     """Cross-validate regression models on any table, and write an HTML report."""
     from cpsjt.reports.comparison import write_comparison_report
-    from cpsjt.study.modelling import compare_table
+    from cpsjt.study import modelling
 
     out = out or Path(f"{table.stem}-comparison.html")
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is HTML. End the name {out} with .html.")
     with progress() as show:
-        compared = compare_table(
+        compared = modelling.compare(
             table,
             target,
             features=_listed(features),

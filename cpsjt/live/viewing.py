@@ -3,9 +3,9 @@
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.facts import STOP_WORDS, Setup, Source
 from cpsjt.trial.per_second import per_second
+from cpsjt.trial.pulse import RateSource
 from cpsjt.trial.result import FLAG_WORDS, Result
 from cpsjt.trial.status import Status
-from cpsjt.trial.vitals import RateSource
 from game.view import Summary, View, clock, whole
 
 _SIGNAL_WORDS = {

@@ -77,6 +77,8 @@ class Table:
     def load(self, columns: Collection[int] | None = None, *, may_be_empty: bool = False) -> None:
         """Read these columns, or all. Rows that are empty in them are left out."""
         wanted = sorted(set(range(len(self.headings)) if columns is None else columns))
+        if columns is None:
+            self._refuse_overflow()
         cells = self._read(wanted, None).with_row_index("line", self._first_line)
         self._cells = cells.filter(
             pl.any_horizontal(pl.col(str(i)).str.len_bytes() > 0 for i in wanted)
@@ -150,9 +152,20 @@ class Table:
         midnights = np.cumsum(np.diff(time_s, prepend=time_s[0]) < -_DAY_S / 2)
         return np.asarray(time_s + _DAY_S * midnights)
 
+    def _refuse_overflow(self) -> None:
+        width = len(self.headings)
+        beyond = self._read([width], None).to_series().str.strip_chars().str.len_bytes() > 0
+        if beyond.any():
+            raise InputError(
+                f"{self.path}, row {self._first_line + (beyond.arg_max() or 0)} has more "
+                "cells than "
+                "the header. Give every column a title, and quote any cell that holds the "
+                "separator."
+            )
+
     def _read(self, columns: list[int], rows: int | None) -> pl.DataFrame:
         # A full first row fixes the width, however ragged the rest.
-        full_row = self._separator.join(["x"] * len(self.headings)).encode() + b"\n"
+        full_row = self._separator.join(["x"] * (len(self.headings) + 1)).encode() + b"\n"
         try:
             return pl.read_csv(
                 full_row + (self._body[:_HEAD_BYTES] if rows else self._body),

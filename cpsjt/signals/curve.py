@@ -14,6 +14,7 @@ from cpsjt.signals.series import NOTHING, Intervals, Rates, Signals
 
 _HALF_WINDOW_S = 5.0
 _EDGE_S = 2.5
+_MISSED_BEAT_RATIO = 1.75
 _FEWEST_POINTS = 4
 _DEVICE_RATE_LASTS_S = 5.5
 """Watches log a rate every 1 to 5 s."""
@@ -36,10 +37,10 @@ class HeartCurve:
         """From our beats in the ECG; where there are none, from the device's own detection."""
         beats_s, ours = _heartbeats(signals)
         theirs = _possible(signals.intervals)
+        their_end_s, their_rr_s = repair(*theirs)
+        ours = _without_half_rate(ours, their_end_s, their_rr_s)
         end_s, rr_s = repair(*ours)
         spans_s = _union(ours.end_s - ours.rr_s, ours.end_s)
-
-        their_end_s, their_rr_s = repair(*theirs)
         needed = ~_within(spans_s, their_end_s - their_rr_s / 2, 0)
         end_s, rr_s = np.r_[end_s, their_end_s[needed]], np.r_[rr_s, their_rr_s[needed]]
         spans_s = _extended(spans_s, theirs.end_s - theirs.rr_s, theirs.end_s)
@@ -95,6 +96,16 @@ def _possible(intervals: Intervals) -> Intervals:
     """A longer interval is a hole in the device's detection."""
     possible = (intervals.rr_s <= LONGEST_RR_S) & (intervals.rr_s > 0)
     return Intervals(intervals.end_s[possible], intervals.rr_s[possible])
+
+
+def _without_half_rate(ours: Intervals, their_end_s: Floats, their_rr_s: Floats) -> Intervals:
+    """Leave out where the device saw two beats for each of ours, as in fast, noisy bigeminy."""
+    if not len(their_end_s):
+        return ours
+    nearest = np.minimum(np.searchsorted(their_end_s, ours.end_s), len(their_end_s) - 1)
+    beside = np.abs(their_end_s[nearest] - ours.end_s) < LONGEST_RR_S
+    kept = ~(beside & (ours.rr_s > _MISSED_BEAT_RATIO * their_rr_s[nearest]))
+    return Intervals(ours.end_s[kept], ours.rr_s[kept])
 
 
 def _rate_spans(rates: Rates) -> tuple[Floats, Rates]:

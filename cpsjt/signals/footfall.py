@@ -15,7 +15,16 @@ _SUSPECT_AFTER_BEATS = 3
 _NO_HEART_AFTER_BEATS = 90
 _STALE_AFTER_STEPS = 4.0
 
-_STATE = np.dtype([("run", "i8"), ("anchor", "f8"), ("phase", "f8"), ("drifted_in", "?")], True)
+_STATE = np.dtype(
+    [
+        ("run", "i8"),
+        ("anchor", "f8"),
+        ("phase", "f8"),
+        ("beats_s", "f8", (2,)),
+        ("drifted_in", "?"),
+    ],
+    True,
+)
 
 
 class FootfallGuard:
@@ -41,9 +50,15 @@ def _are_footfalls(states: Record, beats_s: Floats, steps_s: Floats) -> Flags:
             state.drifted_in = abs(_cycles_apart(phase, state.phase)) < _IN_STEP_CYCLES
             state.run, state.anchor = 1, phase
         state.phase = phase
-        footfalls[i] = state.run >= (
-            _NO_HEART_AFTER_BEATS if state.drifted_in else _SUSPECT_AFTER_BEATS
+        # Two beats to a step, at 230 a minute or more, are a heart and its footfalls in turn.
+        steps_since = (
+            phase
+            - _phase(state.beats_s[1], steps_s)
+            + (np.searchsorted(steps_s, beat_s) - np.searchsorted(steps_s, state.beats_s[1]))
         )
+        state.beats_s[0], state.beats_s[1] = beat_s, state.beats_s[0]
+        in_step = _NO_HEART_AFTER_BEATS if state.drifted_in else _SUSPECT_AFTER_BEATS
+        footfalls[i] = state.run >= in_step or abs(steps_since - 1) < _IN_STEP_CYCLES / 2
     return footfalls
 
 

@@ -10,10 +10,14 @@ from cpsjt.signals.repair import LONGEST_RR_S, PAIRS, line_bpm, repair, typical_
 from cpsjt.signals.series import NOTHING, Intervals
 
 _WINDOW_S = 10.0
-_FEWEST_INTERVALS = 4
+_FEWEST_INTERVALS = 3
+_LEAST_BEATS_S = 2.5
 _LEAD_S = 0.5
 """About half the age of the newest beat, so a rise is read neither late nor early."""
 _MOST_CORRECTION_BPM = 1.5
+_STEADY_SHARE = 0.15
+_LOST_FRAME_S = 1.0
+"""A fast run may have a hole this long in it."""
 
 
 class RateMeter:
@@ -25,27 +29,35 @@ class RateMeter:
         """When the last beat behind `bpm` happened."""
         self._end_s = self._rr_s = NOTHING
 
-    def add(self, intervals: Intervals) -> None:
+    def add(self, intervals: Intervals) -> bool:
+        """Whether these gave a new rate."""
         possible = intervals.rr_s <= LONGEST_RR_S
         if not possible.any():
-            return
+            return False
         old = self._end_s.searchsorted(intervals.end_s[-1] - _WINDOW_S)
         self._end_s = np.concatenate([self._end_s[old:], intervals.end_s[possible]])
         self._rr_s = np.concatenate([self._rr_s[old:], intervals.rr_s[possible]])
         bpm = _live_bpm(self._end_s, self._rr_s)
         if math.isfinite(bpm):
             self.bpm, self.time_s = bpm, float(self._end_s[-1])
+        return math.isfinite(bpm)
 
     def is_running_at(self, bpm: float, count: int) -> bool:
         """Whether the last `count` raw intervals are all this fast. Repair could hide them."""
-        return len(self._rr_s) >= count and bool(self._rr_s[-count:].max() <= 60 / bpm)
+        if len(self._rr_s) < count or self._rr_s[-count:].max() > 60 / bpm:
+            return False
+        return bool(self._end_s[-1] - self._end_s[-count] < count * 60 / bpm + _LOST_FRAME_S)
+
+    def is_steady(self, count: int) -> bool:
+        """Whether the last `count` raw intervals are as even as a real fast rhythm's."""
+        return bool(np.ptp(self._rr_s[-count:]) < _STEADY_SHARE * self._rr_s[-1])
 
 
 @compiled
 def _live_bpm(end_s: Floats, rr_s: Floats) -> float:
     """The robust median, moved a little towards the trend line to cancel its lag."""
     end_s, rr_s = repair(end_s, rr_s)
-    if len(rr_s) < _FEWEST_INTERVALS:
+    if len(rr_s) < _FEWEST_INTERVALS or rr_s.sum() < _LEAST_BEATS_S:
         return math.nan
     median_bpm = 60 / typical_rr(rr_s, max(len(rr_s) - 1 - PAIRS, 0), np.empty(PAIRS))
     correction_bpm = line_bpm(end_s, rr_s, end_s[-1] + _LEAD_S) - median_bpm

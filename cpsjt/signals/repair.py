@@ -12,8 +12,9 @@ SHORTEST_RR_S, LONGEST_RR_S = 0.23, 2.3
 """The range of a believable heart: 260 to 26 bpm."""
 _ADJACENT_WITHIN_S = 0.05
 _SUM_TOLERANCE = 0.15
-_PREMATURE = 0.1
 _OUTLIER = 0.2
+_OUTLIER_PER_S = 0.28
+"""A fast heart varies less, so a smaller departure is already suspect."""
 
 
 @compiled
@@ -52,15 +53,17 @@ def repair(end_s: Floats, rr_s: Floats) -> tuple[Floats, Floats]:
     kept = i = 0
     while i < count:
         usual_s = typical_rr(rr_s, max(min(i - PAIRS // 2, count - 1 - PAIRS), 0), scratch)
-        span_s, used = rr_s[i], 1
+        span_s, used, leeway = rr_s[i], 1, min(_OUTLIER, _OUTLIER_PER_S * usual_s)
         if i + 1 < count and is_adjacent(end_s, rr_s, i + 1):
             both = (rr_s[i] + rr_s[i + 1]) / usual_s
-            ectopic = (rr_s[i + 1] - rr_s[i]) / usual_s > 2 * _PREMATURE
+            ectopic = (rr_s[i + 1] - rr_s[i]) / usual_s > leeway
             if abs(both - 1) < _SUM_TOLERANCE or (ectopic and abs(both - 2) < _OUTLIER):
                 span_s, used = rr_s[i] + rr_s[i + 1], 2
         i += used
         beats = round(span_s / usual_s)
-        fits = 1 <= beats <= 3 and abs(span_s / usual_s - beats) < _OUTLIER
+        fits = 1 <= beats <= 3 and abs(span_s / usual_s - beats) < (
+            leeway if beats == 1 else _OUTLIER
+        )
         if fits and span_s >= beats * SHORTEST_RR_S:
             for left in range(beats - 1, -1, -1):
                 new_end_s[kept], new_rr_s[kept] = (

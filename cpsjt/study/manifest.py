@@ -6,7 +6,6 @@ from typing import Any
 
 from cpsjt.errors import InputError
 from cpsjt.records.files import load_protocol
-from cpsjt.records.tables import Document
 from cpsjt.study.people import SPELLINGS, read_field
 from cpsjt.trial.facts import StopReason
 from cpsjt.trial.participant import MAX_HR_RANGE_BPM
@@ -47,6 +46,8 @@ class Overrides:
 
 def read_manifest(path: Path) -> dict[Path, Overrides]:
     """By file. Relative paths start from the manifest's folder."""
+    from cpsjt.records.tables import Document
+
     table = Document(path).table(lambda headings: any(h.name in _COLUMNS["file"] for h in headings))
     if table is None:
         raise InputError(f"{path} has no 'file' column. Its columns may be: {', '.join(_COLUMNS)}.")

@@ -38,7 +38,7 @@ class Compared:
         return everyone | {"by_sex": sexes, "simulated": self.simulated, "notices": self.notices}
 
 
-def compare_table(
+def compare(
     table: str | Path,
     target: str,
     *,

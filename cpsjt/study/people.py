@@ -1,9 +1,12 @@
 """People's values in users' tables: what the columns are called, and their units."""
 
 import math
+from typing import TYPE_CHECKING
 
 from cpsjt.errors import InputError
-from cpsjt.records.tables import Table
+
+if TYPE_CHECKING:
+    from cpsjt.records.tables import Table
 
 _SPELLINGS = {
     "id": "id participant participantid subject subjectid pid code idcode pupil student studentid",
@@ -49,7 +52,7 @@ _ANSWERS |= dict.fromkeys(["no", "n", "false", "0", "0.0", "none"], False)
 Value = str | float | bool | None
 
 
-def read_field(table: Table, column: int, field: str) -> list[Value]:
+def read_field(table: "Table", column: int, field: str) -> list[Value]:
     """A column's values in the field's own unit; None where a cell is blank."""
     heading = table.headings[column]
     if field == "id":
@@ -70,7 +73,7 @@ def read_field(table: Table, column: int, field: str) -> list[Value]:
 
 
 def _words(
-    table: Table, column: int, meanings: dict[str, str] | dict[str, bool], wanted: str
+    table: "Table", column: int, meanings: dict[str, str] | dict[str, bool], wanted: str
 ) -> list[Value]:
     values: list[Value] = []
     for row, text in enumerate(table.texts(column)):

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
@@ -10,10 +11,12 @@ from cpsjt.errors import InputError
 from cpsjt.records.cells import Heading
 from cpsjt.records.files import write_text
 from cpsjt.records.table_output import csv_text
-from cpsjt.records.tables import Document, Table
 from cpsjt.study.people import SPELLINGS, read_field
 from cpsjt.trial.participant import Participant
 from cpsjt.validation import problems
+
+if TYPE_CHECKING:
+    from cpsjt.records.tables import Table
 
 _ALWAYS_WRITTEN = ("id", "sex", "age_years", "height_cm", "weight_kg", "max_hr_bpm", "lab_vo2max")
 _MOST_FAULTS_SHOWN = 10
@@ -63,6 +66,8 @@ def checked_participant(values: Mapping[str, object]) -> Participant:
 
 
 def read_roster(path: Path) -> Roster:
+    from cpsjt.records.tables import Document
+
     def is_header(headings: Sequence[Heading]) -> bool:
         names = {heading.name for heading in headings}
         return sum(not names.isdisjoint(SPELLINGS[f]) for f in Participant.model_fields) > 1
@@ -107,6 +112,6 @@ def read_roster(path: Path) -> Roster:
     return roster
 
 
-def _fault(table: Table, row: int, column: int | None, why: str) -> str:
+def _fault(table: "Table", row: int, column: int | None, why: str) -> str:
     cell = "" if column is None else f"{table.texts(column)[row]!r} is refused. "
     return f"{table.place(row, column)}: {cell}{why}."

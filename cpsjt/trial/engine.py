@@ -14,8 +14,9 @@ from cpsjt.log import Entry, Kind
 from cpsjt.signals.gait import Gait
 from cpsjt.trial.chase import Chase, Cue
 from cpsjt.trial.facts import Command, Phase, Setup, Stop, StopReason
+from cpsjt.trial.pulse import HeartRate
 from cpsjt.trial.status import Status
-from cpsjt.trial.vitals import HeartRate, Vitals
+from cpsjt.trial.vitals import Vitals
 
 JOGGING = (Phase.PRACTICE, Phase.EXERCISE)
 LONGEST_WAIT_S = 3600.0
@@ -115,11 +116,10 @@ class Engine:
 
     def _guards(self) -> StopReason | None:
         vitals, rules = self._vitals, self._protocol.signal
-        rate = vitals.heart_rate
+        rate = vitals.pulse.rate
         if rate is None:
             return StopReason.SIGNAL_LOST
-        held = 0 < vitals.strap_at_limit_s >= self._protocol.limit.strap_rate_holds_s - 0.1
-        if rate.bpm >= self._stop_hr_bpm or rate.fast_run or held:
+        if vitals.pulse.at_limit:
             return StopReason.HEART_RATE
         near_limit = rate.bpm >= self._stop_hr_bpm - rules.near_limit_bpm
         if self.now_s - rate.time_s >= (rules.lost_near_limit_s if near_limit else rules.lost_s):
@@ -190,7 +190,7 @@ class Engine:
         return None
 
     def _fresh_rate(self) -> HeartRate | None:
-        rate = self._vitals.heart_rate
+        rate = self._vitals.pulse.rate
         return rate if rate and self.now_s - rate.time_s <= self._protocol.signal.stale_s else None
 
     def _fresh_gait(self) -> Gait | None:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from cpsjt.straps.codec import StrapInfo
 from cpsjt.trial.chase import Cue
 from cpsjt.trial.facts import Phase, StopReason
-from cpsjt.trial.vitals import RateSource, RecentEcg
+from cpsjt.trial.pulse import RateSource
+from cpsjt.trial.vitals import RecentEcg
 
 
 class Status(NamedTuple):

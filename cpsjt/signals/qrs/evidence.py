@@ -106,7 +106,8 @@ def _as_usual_beat(state: Record, candidate: Record, height: float, noise: float
     variance = _HEIGHT_VARIANCE + _HEIGHT_VARIANCE_PER_NOISE * noise / expected_energy(state)
     surprise = math.log(1 + excess**2 * (_TOO_TALL_SHARE if excess > 0 else 1) / variance)
     evidence: float = _USUAL_BIAS + _USUAL_SNR * candidate.log_snr - _USUAL_HEIGHT * surprise
-    return evidence - _USUAL_SHAPE * (1 - float(candidate.correlation))
+    evidence -= _USUAL_SHAPE * (1 - candidate.correlation)
+    return evidence
 
 
 @compiled_window

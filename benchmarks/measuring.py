@@ -1,0 +1,56 @@
+"""What the benchmarks share."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Figure(NamedTuple):
+    measure: str
+    result: str
+    goal: str = ""
+    met: bool = True
+
+
+class Usage(NamedTuple):
+    wall_s: float
+    cpu_s: float
+    memory_mb: float
+
+
+def fastest_s(work: Callable[[], object], repeats: int = 5) -> float:
+    times_s = []
+    for _ in range(repeats):
+        started_s = time.perf_counter()
+        work()
+        times_s.append(time.perf_counter() - started_s)
+    return min(times_s)
+
+
+def timed(*arguments: object, cwd: Path, one_core: bool = False, **environment: str) -> Usage:
+    """Run Python with these arguments in a process of its own."""
+    pin = (lambda: os.sched_setaffinity(0, {0})) if one_core else None
+    started_s = time.perf_counter()
+    process = subprocess.Popen(
+        [sys.executable, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | environment,
+        preexec_fn=pin,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"Failed: {arguments}")
+    return Usage(
+        time.perf_counter() - started_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    )
+
+
+def cpsjt(*arguments: object, cwd: Path, one_core: bool = False, **environment: str) -> Usage:
+    return timed("-m", "cpsjt", *arguments, cwd=cwd, one_core=one_core, **environment)

@@ -1,0 +1,83 @@
+"""The command line's work, from Python. docs/python.md has examples."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypedDict, Unpack
+
+from cpsjt.errors import InputError
+from cpsjt.records import recording
+from cpsjt.study import batch
+from cpsjt.study.folder import Study
+from cpsjt.study.manifest import overrides_from
+from cpsjt.trial.analysis import Analysis
+from cpsjt.trial.result import Result
+
+Paths = str | Path | Iterable[str | Path]
+
+
+class ImportValues(TypedDict, total=False):
+    """What another app's recording cannot say about itself. Sessions ignore these."""
+
+    participant: str
+    max_hr_bpm: float
+    start_s: float
+    end_s: float
+    stop_reason: str
+    protocol: str | Path
+
+
+def features(
+    paths: Paths,
+    *,
+    study: str | Path = "study",
+    manifest: str | Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    **values: Unpack[ImportValues],
+) -> list[Result]:
+    """A result for each recording in these files and folders. A bad one has `error` set."""
+    jobs = _plan(paths, Study(study), values, manifest)
+    return [
+        case.result for case in batch.run(jobs, Study(study), workers=workers, scheduler=scheduler)
+    ]
+
+
+def analyse(
+    paths: Paths, *, study: str | Path = "study", **values: Unpack[ImportValues]
+) -> Analysis:
+    """One recording's signals, beats, heart-rate curve and features."""
+    return recording.analyse(*_only(_plan(paths, Study(study), values)))
+
+
+def report(
+    paths: Paths, out: str | Path, *, study: str | Path = "study", **values: Unpack[ImportValues]
+) -> Path:
+    """Write one recording's HTML report."""
+    from cpsjt.reports.publish import Reporter
+
+    files, declared = _only(_plan(paths, Study(study), values))
+    return Reporter(Study(study)).test_report(files, Path(out), declared)
+
+
+def export(paths: Paths, folder: str | Path) -> list[Path]:
+    """Write one recording as EDF+ and CSV files, and return their paths."""
+    from cpsjt.records.export import Format, write_exports
+
+    analysis = analyse(paths)
+    return write_exports(
+        analysis, Path(folder), Path(analysis.result.file or "").stem, list(Format)
+    )
+
+
+def _plan(
+    paths: Paths, study: Study, values: ImportValues, manifest: str | Path | None = None
+) -> list[batch.Job]:
+    listed = [paths] if isinstance(paths, str | Path) else paths
+    options = overrides_from(Path(), **values)
+    return batch.plan(map(Path, listed), options, study, Path(manifest) if manifest else None)
+
+
+def _only(jobs: list[batch.Job]) -> batch.Job:
+    if len(jobs) > 1:
+        raise InputError(f"These paths hold {len(jobs)} recordings. Pass the files of one.")
+    return jobs[0]

@@ -1,0 +1,72 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.simulated import SHARED, brisk, simulate
+
+settings.register_profile(
+    "quick",
+    max_examples=30,
+    deadline=None,
+    derandomize=True,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+os.environ |= {"SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
+
+
+@pytest.fixture(scope="session")
+def need():
+    """Skips for want of something; in CI, where nothing may skip, fails."""
+
+    def need(present, what):
+        if not present:
+            (pytest.fail if os.getenv("CI") else pytest.skip)(f"needs {what}")
+        return present
+
+    return need
+
+
+@pytest.fixture(scope="session")
+def shared(need):
+    need((SHARED / "recordings").is_dir(), "the recordings in ../shared")
+    return SHARED
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the real command in a folder of its own, and insists that it shows no traceback."""
+
+    def cli(*arguments, fails=False, **environment):
+        command = [sys.executable, "-m", "cpsjt", *map(str, arguments)]
+        done = subprocess.run(
+            command,
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            env=os.environ | environment,
+            input="",
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert bool(done.returncode) == fails, done.stderr
+        return done
+
+    return cli
+
+
+@pytest.fixture(scope="session")
+def recorded(tmp_path_factory):
+    """The analysis of one whole simulated test; its file must not be changed."""
+    return simulate(tmp_path_factory.mktemp("recorded"), brisk(recovery_s=130), seed=3)[1]
+
+
+@pytest.fixture
+def session_file(recorded, tmp_path):
+    """A copy of that test, in a study."""
+    (tmp_path / "study/sessions").mkdir(parents=True)
+    return shutil.copy(recorded.result.file, tmp_path / "study/sessions/test.cpsjt")

@@ -1,0 +1,247 @@
+"""The window, driven by keyboard events against a simulated strap."""
+
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pygame
+import pytest
+
+import cpsjt
+from cpsjt.live.playback import Playback
+from cpsjt.live.simulation import SimulatedRig
+from cpsjt.live.viewing import view_of
+from cpsjt.live.visit import Visits
+from cpsjt.live.window_display import WindowDisplay
+from cpsjt.records.session import open_session
+from game import sounds
+from game.audio import Audio
+from game.forms import Form, Menu
+from game.view import Summary, View
+from game.window import Window, WindowClosedError
+from tests.support.simulated import brisk
+from tests.support.sound import click_intervals_s
+from tests.support.waiting import wait_until
+
+
+def press(*keys):
+    for key in keys:
+        if key in ("return", "escape", "down", "space", "left", "right", "up", "backspace"):
+            pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.key.key_code(key)))
+        else:
+            pygame.event.post(pygame.Event(pygame.TEXTINPUT, text=key))
+
+
+class Watched(Window):
+    """After each frame, gives what was drawn to a script: a generator that acts and waits."""
+
+    def follow(self, script):
+        self._script = script
+        next(script)
+
+    def draw_page(self, page):
+        super().draw_page(page)
+        self._tell(page)
+
+    def draw_test(self, view, transport=None, form=None):
+        super().draw_test(view, transport, form)
+        self._tell(form or view)
+
+    def _tell(self, shown):
+        try:
+            self._script.send(shown)
+        except StopIteration:
+            return
+
+
+def until(kind, condition=lambda shown: True):
+    deadline_s = time.monotonic() + 90
+    while not (isinstance(shown := (yield), kind) and condition(shown)):
+        assert time.monotonic() < deadline_s, shown
+    return shown
+
+
+@pytest.fixture
+def window():
+    window = Watched((640, 360))
+    yield window
+    window.close()
+
+
+@pytest.fixture
+def visits(window, tmp_path):
+    rig = SimulatedRig(1, speed=12)
+    visits = Visits(WindowDisplay(window), rig, cpsjt.Study(tmp_path), brisk(recovery_s=30), print)
+    yield visits
+    assert not rig.strap.connected
+    assert [reporter.wait() for reporter in visits.reporters] == [0] * len(visits.reporters)
+
+
+def conduct(visits):
+    return visits.conduct(visits.rig.setup(visits.protocol), visits.rig.found)
+
+
+def visit(participant_id, age, consent):
+    yield from until(Menu, lambda menu: menu.title == "Who is next?")
+    press(participant_id, "return")
+    yield from until(Form)
+    press(
+        "down",
+        "f",
+        "down",
+        age,
+        "down",
+        "1,65",
+        "down",
+        "60",
+        "down",
+        "195",
+        "down",
+        "down",
+        "n",
+        "return",
+    )
+    yield from until(Form, lambda form: "height" in (form.message or ""))
+    press(*["up"] * 4, *["backspace"] * 4)
+    press("165", *["return"] * 5)
+    yield from until(Form, lambda form: "screening" in form.title)
+    press(consent, *["return", "n"] * 4, "return", "y", "return")
+    yield from until(Form, lambda form: "do not test" in (form.message or ""))
+    press("n", "return")
+    yield from until(Menu, lambda menu: "strap" in menu.title)
+    press("down", "return")
+    check = yield from until(View, lambda view: view.ready)
+    assert (check.battery_percent, check.limit_bpm, len(check.ecg_uv) > 100) == (87, 185, True)
+    press("return")
+    yield from until(View, lambda view: view.phase == "rest" and view.ready)
+    press("return")
+    yield from until(View, lambda view: view.exercise_s > 12)
+    press("space")
+    yield from until(Form)
+    press("7", "return", "sore", "space", "knee", "return")
+    summary = yield from until(Summary)
+    assert (summary.participant, summary.headline) == (participant_id, "Stopped by the operator")
+
+
+def test_a_whole_visit_and_a_second_participant(window, visits):
+    def day():
+        yield from visit("P1", "30", "o")
+        press("return")
+        yield from visit("Kid", "12", "g")
+        press("escape")
+
+    visits.rig.operates = False
+    window.follow(day())
+    visits.run()
+    tests = {case.result.participant: case for case in visits.study.cases()}
+    assert [
+        (c.result.stop_reason, c.result.exertion, c.result.stop_note) for c in tests.values()
+    ] == [("operator", 7, "sore knee")] * 2
+    assert visits.study.roster().get("P1").height_cm == 165
+    assert [session.test.setup.screening.consent for session in visits.study.sessions()] == [
+        "guardian",
+        "own",
+    ]
+
+
+def test_frozen_drawing_silences_the_beat_and_stops_the_test(window, visits):
+    def freeze():
+        yield from until(View, lambda view: view.exercise_s > 3)
+        wait_until(pygame.Channel(0).get_busy)
+        wait_until(lambda: not pygame.Channel(0).get_busy() and not window.audio.target_spm())
+
+    window.follow(freeze())
+    result = conduct(visits).result
+    assert (result.stop_reason, result.flags) == ("interrupted", ())
+
+
+@pytest.mark.parametrize("error", [WindowClosedError, ZeroDivisionError, KeyboardInterrupt])
+def test_closing_or_crashing_stops_the_test_and_completes_the_file(window, visits, error):
+    def end():
+        yield from until(View, lambda view: view.exercise_s > 3)
+        if error is not WindowClosedError:
+            raise error
+        pygame.event.post(pygame.Event(pygame.QUIT))
+
+    window.follow(end())
+    with pytest.raises(error):
+        conduct(visits)
+    (session,) = visits.study.sessions()
+    assert (session.result.stop_reason, window.audio.target_spm()) == ("interrupted", None)
+
+
+def test_resizing_and_a_held_event_call_do_not_end_a_test(window, visits, monkeypatch):
+    def drag():
+        for size in ((900, 400), (50, 700), (1, 1), (640, 360)):
+            yield from until(View, lambda view: view.exercise_s > 1)
+            pygame.display.set_mode(size, pygame.RESIZABLE)
+        with monkeypatch.context() as held:
+            held.setattr(
+                pygame.event, "wait", lambda _: time.sleep(2.6) or pygame.Event(pygame.NOEVENT)
+            )
+            yield
+        press("space")
+
+    window.follow(drag())
+    assert conduct(visits).result.stop_reason == "operator"
+
+
+def test_replay_pauses_seeks_and_changes_speed(window, recorded):
+    playback = Playback(open_session(Path(recorded.result.file)), 1)
+
+    def operate():
+        yield
+        press("space", *["right"] * 6, "left", "up", "up")
+        view = yield from until(View, lambda view: view.time_s > 49)
+        assert (view.label, playback.speed, playback.beat_spm()) == ("SIMULATED REPLAY", 4, None)
+        assert len(view.beats_s) > 5
+        assert (yield).time_s == view.time_s
+        pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, button=1, pos=(245, 350)))
+        yield from until(View, lambda view: abs(view.time_s / playback.length_s - 0.5) < 0.01)
+        press("escape")
+
+    window.follow(operate())
+    WindowDisplay(window).play(playback, lambda: None)
+    assert playback.finished
+
+
+def test_every_cue_is_heard_and_seen_without_colour(window, recorded, monkeypatch):
+    playback = Playback(open_session(Path(recorded.result.file)), 1)
+    playback.seek(60)
+    calm, heard, pictures = view_of(playback.status, playback.setup), [], set()
+    monkeypatch.setattr(Audio, "_play", lambda _, name: heard.append(name))
+    monkeypatch.setattr(Audio, "_is_due", lambda *_: True)
+    changes = [{"cue": cue} for cue in ("faster", "ease_off", "lift_knees")]
+    changes += [
+        {"lion_warns": True},
+        {"level": 9},
+        {"phase": "recovery", "phase_s": 1, "target_spm": None},
+    ]
+    for change in changes:
+        Window.draw_test(window, calm)
+        Window.draw_test(window, replace(calm, **change))
+        banner = pygame.transform.grayscale(
+            pygame.display.get_surface().subsurface((145, 88, 350, 84))
+        )
+        pictures.add((pygame.surfarray.array_red(banner) > 100).tobytes())
+    assert len(pictures) == len(changes)
+    assert heard == ["faster", "ease_off", "lift_knees", "roar", "level", "stop"]
+    assert set(heard) <= sounds.cues().keys()
+
+
+def test_clicks_are_spaced_to_the_sample_through_a_change_of_level(tmp_path):
+    intervals_s = click_intervals_s(tmp_path, [200, 240], 1.7)
+    exact = np.isclose(intervals_s, 0.3, atol=1e-4) | np.isclose(intervals_s, 0.25, atol=1e-4)
+    assert exact.sum() >= len(exact) - 1 >= 7  # A busy machine may starve the stream once.
+
+
+def test_without_a_sound_device_the_beat_is_still_shown(monkeypatch):
+    monkeypatch.setenv("SDL_AUDIODRIVER", "none such")
+    audio = Audio()
+    audio.target_spm = lambda: 120
+    wait_until(lambda: audio.since_beat_s() < 0.1)
+    assert not audio.available
+    audio.close()
+    assert "beat" not in [thread.name for thread in threading.enumerate()]
