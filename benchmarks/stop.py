@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -24,6 +25,13 @@ TESTS, JUMPS, ECTOPIC = 500, 60, 60
 STEADY_LEVELS = "[levels]\ncount = 24\nlength_s = 70\ncadence_step_spm = 2\n"
 
 
+class Judged(NamedTuple):
+    reason: str
+    error_bpm: float
+    """The true rate at the stop, less the limit."""
+    zone_error_s: float
+
+
 def conditions(seed: int, max_hr_bpm: float, **changes: float) -> dict[str, object]:
     rng = random.Random(seed)
     body = {
@@ -40,22 +48,21 @@ def conditions(seed: int, max_hr_bpm: float, **changes: float) -> dict[str, obje
     return {"seed": seed, "physique": person, "faults": faults}
 
 
-def judge(folder: Path, levels: str, **rig_settings: object) -> tuple[str, float, float]:
-    """The stop reason, the true rate's distance from the limit, and the error in aerobic time."""
+def judge(folder: Path, levels: str, **rig_settings: object) -> Judged:
     rig, analysis = simulate(folder, brisk(levels), **rig_settings)
     result, (start_s, end_s) = analysis.result, analysis.exercise_s or (0, 0)
     beats_s = np.array(rig.athlete.sinus_s)
     aerobic_s = (
         true_bpm(beats_s, np.arange(start_s, end_s, 0.1)) < 0.8 * result.max_hr_bpm
     ).sum() / 10
-    return (
+    return Judged(
         result.stop_reason,
         true_bpm(beats_s, end_s) - result.stop_hr_bpm,
         (result.aerobic_s or 0) - aerobic_s,
     )
 
 
-def rise(folder: Path, seed: int) -> tuple[str, float, float]:
+def rise(folder: Path, seed: int) -> Judged:
     """Odd seeds follow the athlete's own kinetics; even ones rise by 5 to 30 bpm a minute."""
     rng = random.Random(-seed)
     max_hr_bpm = rng.randint(150, 215)
@@ -89,70 +96,59 @@ def ectopy(folder: Path, seed: int) -> str:
         lambda t: np.interp(t, [25, 85], [limit_bpm - 33, limit_bpm - 3]), 300, seed, 0.005
     )
     settings = conditions(seed, limit_bpm + 10, ectopic_share=rng.choice([0.1, 0.3, 1]))
-    return judge(folder, "[levels]\ncount = 8\n", recorded_beats_s=beats_s, **settings)[0]
+    return judge(folder, "[levels]\ncount = 8\n", recorded_beats_s=beats_s, **settings).reason
 
 
-def real_ramp(folder: Path, number: int, beats_s: np.ndarray) -> tuple[str, float, float]:
-    max_hr_bpm = round((60 * 30 / (beats_s[30:] - beats_s[:-30])).max())
+def real_ramp(folder: Path, number: int, beats_s: np.ndarray, above_bpm: float = 0) -> Judged:
+    """Max HR is the ramp's highest 30-beat mean, plus `above_bpm`."""
+    max_hr_bpm = round((60 * 30 / (beats_s[30:] - beats_s[:-30])).max()) + above_bpm
     person = physique(number, max_hr_bpm=max_hr_bpm, stamina_s=1e9)
-    return judge(
-        folder,
-        STEADY_LEVELS,
-        seed=number,
-        physique=person,
-        recorded_beats_s=beats_s + EXERCISE_FROM_S,
+    following = {"physique": person, "recorded_beats_s": beats_s + EXERCISE_FROM_S}
+    return judge(folder, STEADY_LEVELS, seed=number, **following)
+
+
+def accuracy(name: str, tests: list[Judged]) -> Iterator[Figure]:
+    errors_bpm = np.array([test.error_bpm for test in tests if test.reason == "heart_rate"])
+    within = (np.abs(errors_bpm) <= 2).sum()
+    met = within >= 0.99 * len(tests)
+    yield Figure(f"{name}: stopped within 2 bpm", f"{within} of {len(tests)}", "99%", met)
+    extremes, met = (
+        f"{errors_bpm.min():+.1f} to {errors_bpm.max():+.1f} bpm",
+        max(abs(errors_bpm)) <= 5,
+    )
+    yield Figure(f"{name}: true rate less the limit", extremes, "within 5", met)
+    zone_s = np.median([abs(test.zone_error_s) for test in tests])
+    yield Figure(f"{name}: median error in zone durations", f"{zone_s:.1f} s", "5 s", zone_s <= 5)
+
+
+def real_ramps(folder: Path) -> Iterator[Figure]:
+    table = SHARED / "recordings/ramps/test_measure.csv"
+    if not table.exists():
+        yield Figure("Real ramps", "not run: needs ../shared")
+        return
+    rows = pl.read_csv(table, infer_schema_length=None, null_values=["", "NA"]).drop_nulls("RR")
+    beats_s = {number: part["time"].to_numpy() for (number,), part in rows.group_by("ID")}
+    numbers = sorted(beats_s)
+    tests = Parallel(-1)(delayed(real_ramp)(folder, n, beats_s[n]) for n in numbers)
+    lost = [n for n, test in zip(numbers, tests, strict=True) if test.reason == "signal_lost"]
+    yield from accuracy("Real ramps", [test for test in tests if test.reason != "signal_lost"])
+    yield Figure(
+        "Ramps that ended as `signal_lost`",
+        ", ".join(map(str, lost)),
+        "8, 11, 16",
+        lost == [8, 11, 16],
+    )
+    # Ramp 8 passes its limit 45 s before its hole.
+    reason = real_ramp(folder, 8, beats_s[8], above_bpm=6).reason
+    yield Figure(
+        "Ramp 8, with a limit 6 bpm higher", f"`{reason}`", "`signal_lost`", reason == "signal_lost"
     )
 
 
 def run(folder: Path) -> Iterator[Figure]:
     parallel = Parallel(-1)
-    outcomes = parallel(delayed(rise)(folder, seed) for seed in range(TESTS))
-    ramps = {}
-    if (table := SHARED / "recordings/ramps/test_measure.csv").exists():
-        rows = pl.read_csv(table, infer_schema_length=None, null_values=["", "NA"]).drop_nulls("RR")
-        people = {
-            number: part["time"].to_numpy()
-            for (number,), part in rows.group_by("ID", maintain_order=True)
-        }
-        ramps = dict(
-            zip(
-                people,
-                parallel(delayed(real_ramp)(folder, *each) for each in people.items()),
-                strict=True,
-            )
-        )
-
-    for name, group in {"simulated tests": outcomes, "real ramps": list(ramps.values())}.items():
-        errors_bpm = np.array([error for reason, error, _ in group if reason == "heart_rate"])
-        if not len(errors_bpm):
-            continue
-        within = (np.abs(errors_bpm) <= 2).sum()
-        total = len(group) if group is outcomes else len(errors_bpm)
-        yield Figure(
-            f"Stopped within 2 bpm of the limit, {name}",
-            f"{within} of {total}",
-            "99%",
-            within >= 0.99 * total,
-        )
-        extremes = f"{errors_bpm.min():+.1f} to {errors_bpm.max():+.1f} bpm"
-        yield Figure(
-            f"True rate less the limit, {name}", extremes, "within 5", np.abs(errors_bpm).max() <= 5
-        )
-        zone_s = np.median([abs(error) for reason, _, error in group if reason == "heart_rate"])
-        yield Figure(
-            f"Median error in zone durations, {name}", f"{zone_s:.1f} s", "5 s", zone_s <= 5
-        )
-    others = [reason for reason, _, _ in outcomes if reason != "heart_rate"]
-    yield Figure("Simulated tests that ended otherwise", ", ".join(others) or "none")
-    if ramps:
-        lost = [number for number, (reason, _, _) in ramps.items() if reason != "heart_rate"]
-        met = lost == [8, 11, 16] and all(ramps[number][0] == "signal_lost" for number in lost)
-        yield Figure(
-            "Ramps with holes that ended as `signal_lost`",
-            ", ".join(map(str, lost)),
-            "8, 11, 16",
-            met,
-        )
+    yield from accuracy("Simulated", parallel(delayed(rise)(folder, seed) for seed in range(TESTS)))
+    yield from real_ramps(folder)
 
     delays_s = np.array(parallel(delayed(jump)(folder, seed) for seed in range(JUMPS)))
     result = f"median {np.median(delays_s):.1f} s, longest {delays_s.max():.1f} s"

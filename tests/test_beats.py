@@ -42,11 +42,14 @@ def test_gain_polarity_and_offset_change_nothing(jogging, gain):
     )
 
 
-def test_beats_are_timed_finer_than_a_sample(jogging):
-    true_s, ecg = jogging
-    found_s = cpsjt.detect_beats(ecg, 130)[10:]
+def test_beats_are_timed_finer_than_a_sample():
+    """Rounding to the nearest sample would scatter them by 2.2 ms."""
+    athlete, ecg, _ = chest_signals(
+        40, bpm_at=lambda t: 151, spm_at=lambda t: 165, footfall_artefact=0
+    )
+    true_s, found_s = np.array(athlete.beats_s), cpsjt.detect_beats(ecg, 130)[10:]
     errors_s = found_s - true_s[np.searchsorted(true_s, found_s - 0.1)]
-    assert errors_s.std() < 0.0012
+    assert errors_s.std() < 0.001
 
 
 @given(st.lists(st.integers(0, 5200), max_size=40), st.sampled_from([130, 200, 512]))
@@ -98,6 +101,8 @@ def test_footfalls_as_large_as_the_qrs_while_cadence_and_rate_cross(seed):
     )
     curve = HeartCurve.of(as_signals(ecg, acc))
     time_s = np.arange(8.0, 85)
+    time_s = time_s[curve.is_measured(time_s)]
+    assert len(time_s) > 50
     assert curve.at(time_s, 10) == pytest.approx(140 + time_s / 3, abs=2.5)
 
 

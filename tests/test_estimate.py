@@ -51,7 +51,8 @@ GIRLS |= {
         ),
         ("shuttle-all", WOMEN, 44.9),
         ("shuttle-all", MEN, 54.1),
-        ("boys", BOYS | {"football_per_week": 1.76, "track_per_week": 0.309}, 47.9),
+        # 47.9 is what the misprinted intercept gives.
+        ("boys", BOYS | {"football_per_week": 1.76, "track_per_week": 0.309}, 47.9 - 0.09),
         ("girls", GIRLS, 41.15),
         ("leger", {"stage": 7, "age_years": 30}, 41.6),
         ("friend", {"male": 1, "age_years": 30, "weight_kg": 72.57, "height_cm": 177.8}, 46.94),

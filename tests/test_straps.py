@@ -64,6 +64,7 @@ def test_movesense_streams_on_safe_opcodes_and_is_unsubscribed(faults):
     assert np.diff(decode_log(entries).ecg.times_s[400:]).max() < 0.01
     assert {command[0] for command in strap.commands} == {0, 1, 2}
     assert [command[0] for command in strap.commands[-4:]] == [2] * 4
+    assert sum(b"/ECG" in command for command in strap.commands) == 1
 
 
 def test_a_first_frame_after_30_s_is_waited_for_on_one_connection():

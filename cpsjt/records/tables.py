@@ -166,9 +166,10 @@ class Table:
     def _read(self, columns: list[int], rows: int | None) -> pl.DataFrame:
         # A full first row fixes the width, however ragged the rest.
         full_row = self._separator.join(["x"] * (len(self.headings) + 1)).encode() + b"\n"
+        body = self._body[: self._body.find(b"\n", _HEAD_BYTES) + 1 or None] if rows else self._body
         try:
             return pl.read_csv(
-                full_row + (self._body[:_HEAD_BYTES] if rows else self._body),
+                full_row + body,
                 separator=self._separator,
                 new_columns=[str(i) for i in columns],
                 columns=columns,

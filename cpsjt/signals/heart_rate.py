@@ -59,6 +59,6 @@ def _live_bpm(end_s: Floats, rr_s: Floats) -> float:
     end_s, rr_s = repair(end_s, rr_s)
     if len(rr_s) < _FEWEST_INTERVALS or rr_s.sum() < _LEAST_BEATS_S:
         return math.nan
-    median_bpm = 60 / typical_rr(rr_s, max(len(rr_s) - 1 - PAIRS, 0), np.empty(PAIRS))
+    median_bpm = 60 / typical_rr(rr_s, len(rr_s), np.empty(PAIRS))
     correction_bpm = line_bpm(end_s, rr_s, end_s[-1] + _LEAD_S) - median_bpm
     return median_bpm + min(max(correction_bpm, -_MOST_CORRECTION_BPM), _MOST_CORRECTION_BPM)

@@ -8,6 +8,7 @@ from cpsjt.arrays import Floats
 from cpsjt.signals.compiled import compiled
 
 PAIRS = 8
+_STEADIER_PAIRS = 20
 SHORTEST_RR_S, LONGEST_RR_S = 0.23, 2.3
 """The range of a believable heart: 260 to 26 bpm."""
 _ADJACENT_WITHIN_S = 0.05
@@ -24,12 +25,13 @@ def is_adjacent(end_s: Floats, rr_s: Floats, i: int) -> bool:
 
 
 @compiled
-def typical_rr(rr_s: Floats, first: int, scratch: Floats) -> float:
-    """The median of up to `PAIRS` means of neighbouring intervals, from index `first`.
+def typical_rr(rr_s: Floats, around: int, scratch: Floats) -> float:
+    """The median of means of neighbouring intervals around an index, as many as `scratch` holds.
 
     Pairing cancels an early beat against its pause; a plain median reads bigeminy far too fast.
     """
-    count = min(PAIRS, len(rr_s) - 1 - first)
+    count = min(len(scratch), len(rr_s) - 1)
+    first = max(min(around - count // 2, len(rr_s) - 1 - count), 0)
     for i in range(count):
         mean_s, at = (rr_s[first + i] + rr_s[first + i + 1]) / 2, i
         while at and scratch[at - 1] > mean_s:
@@ -46,14 +48,17 @@ def repair(end_s: Floats, rr_s: Floats) -> tuple[Floats, Floats]:
     """Join split intervals, divide doubled ones, even out ectopic pairs and drop the rest.
 
     The reference is the median around each interval, so a real change of rate that lasts five
-    beats is kept.
+    beats is kept. Short of such a change a longer median is used, which one false beat among
+    ectopic ones cannot move.
     """
     count = len(rr_s)
-    new_end_s, new_rr_s, scratch = np.empty(3 * count), np.empty(3 * count), np.empty(PAIRS)
+    new_end_s, new_rr_s = np.empty(3 * count), np.empty(3 * count)
+    few, many = np.empty(PAIRS), np.empty(_STEADIER_PAIRS)
     kept = i = 0
     while i < count:
-        usual_s = typical_rr(rr_s, max(min(i - PAIRS // 2, count - 1 - PAIRS), 0), scratch)
-        span_s, used, leeway = rr_s[i], 1, min(_OUTLIER, _OUTLIER_PER_S * usual_s)
+        usual_s, steadier_s = typical_rr(rr_s, i, few), typical_rr(rr_s, i, many)
+        span_s, used, leeway = rr_s[i], 1, min(_OUTLIER, _OUTLIER_PER_S * steadier_s)
+        usual_s = steadier_s if abs(usual_s / steadier_s - 1) < leeway else usual_s
         if i + 1 < count and is_adjacent(end_s, rr_s, i + 1):
             both = (rr_s[i] + rr_s[i + 1]) / usual_s
             ectopic = (rr_s[i + 1] - rr_s[i]) / usual_s > leeway

@@ -1,5 +1,6 @@
 """Max HR and VO2max from a COSMED breath-by-breath export."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,8 +8,10 @@ import numpy as np
 
 from cpsjt.arrays import Floats
 from cpsjt.errors import InputError
+from cpsjt.records.cells import Heading
 from cpsjt.records.tables import Document
 
+_COLUMNS = ("t", "vo2kg", "hr")
 _VO2_MEAN_S = 30.0
 _RATE_BREATHS = 5
 
@@ -20,21 +23,23 @@ class LabValues(NamedTuple):
 
 def read_cosmed(path: Path) -> LabValues:
     """The best 30 s mean of VO2, and the highest heart rate that is no lone spike."""
-    table = Document(path).table(
-        lambda headings: {"t", "vo2kg", "hr"} <= {h.name for h in headings}
-    )
+    table = Document(path).table(lambda headings: set(_COLUMNS) <= set(_names(headings)))
     if table is None:
         raise InputError(
             f"{path} lacks the columns t, VO2/Kg and HR. Export the test breath by breath."
         )
-    names = [heading.name for heading in table.headings]
-    time, vo2, rate = (names.index(name) for name in ("t", "vo2kg", "hr"))
+    time, vo2, rate = map(_names(table.headings).index, _COLUMNS)
     table.load([time, vo2, rate])
     table.drop_units_row(vo2)
     time_s = table.clock_s(time) if ":" in table.texts(time)[0] else table.numbers(time)
     return LabValues(
         _max_hr_bpm(path, table.numbers(rate)), _best_mean(path, time_s, table.numbers(vo2))
     )
+
+
+def _names(headings: Sequence[Heading]) -> list[str]:
+    """VO2/Kg reads as VO2 with a unit, and must not be taken for the absolute VO2 beside it."""
+    return [heading.name + "kg" * (heading.unit == "kg") for heading in headings]
 
 
 def _max_hr_bpm(path: Path, bpm: Floats) -> float:

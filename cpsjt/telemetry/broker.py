@@ -42,12 +42,7 @@ class Broker:
         except (ValueError, KeyError):
             raise InputError(f"The MQTT URL is not understood. {_FORM}") from None
         room = parts.path.strip("/") or "default"
-        if (
-            not parts.hostname
-            or not re.fullmatch(r"[\w-]{1,40}", room)
-            or parts.query
-            or parts.fragment
-        ):
+        if not parts.hostname or not re.fullmatch(r"[\w-]{1,40}", room) or {"?", "#"} & set(url):
             raise InputError(
                 f"The MQTT URL needs a host, and a room of letters and digits. {_FORM}"
             )

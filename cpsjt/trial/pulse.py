@@ -1,8 +1,8 @@
 """One live heart rate from two sources: our beats in the ECG, and the strap's own.
 
-Ours is used while they agree. Where they do not, one has usually jumped, by counting footfalls
-or by missing every other beat, so the one that continues the last rate is used. The other is
-still heard: a source that stays at the limit stops the test by itself.
+While they agree, their mean is used. Where they do not, one has usually jumped, by counting
+footfalls or by missing every other beat, so the one that continues the last rate is used. The
+other is still heard: a source that stays at the limit stops the test by itself.
 """
 
 import math
@@ -78,19 +78,22 @@ class Pulse:
         ]
         if not current:
             return
-        agreed = abs(current[0].bpm / current[-1].bpm - 1) < _AGREE_SHARE
-        last_bpm = self.rate.bpm if self.rate else current[0].bpm
-        self.rate = (
-            current[0] if agreed else min(current, key=lambda each: abs(each.bpm - last_bpm))
-        )
-        self.at_limit = self.rate.bpm >= self._stop_hr_bpm or any(
-            self._proves_limit(each.source, in_use=each is self.rate) for each in current
+        first, last = current[0], current[-1]
+        if abs(first.bpm / last.bpm - 1) < _AGREE_SHARE:
+            rate = first._replace(bpm=(first.bpm + last.bpm) / 2)
+        else:
+            rate = min(current, key=lambda each: abs(each.bpm - (self.rate or first).bpm))
+        self.rate = rate
+        self.at_limit = rate.bpm >= self._stop_hr_bpm or any(
+            self._proves_limit(each.source, in_use=each.source is rate.source) for each in current
         )
 
     def _proves_limit(self, source: RateSource, *, in_use: bool) -> bool:
         meter, count = self._meters[source], self._rules.fast_run_beats
         if self._stays[source].length_s >= self._rules.strap_rate_holds_s - 0.1:
             return True
-        # Against the other source's word, only the ECG's run counts, and only a steady one.
-        running = meter.is_running_at(self._stop_hr_bpm, count)
-        return running and (in_use or (source is RateSource.ECG and meter.is_steady(count)))
+        if not meter.is_running_at(self._stop_hr_bpm, count):
+            return False
+        # Against the rate in use, a run must be steady, and the ECG's last beat as fast.
+        in_the_ecg = self._meters[RateSource.ECG].is_running_at(self._stop_hr_bpm, 1)
+        return in_use or (in_the_ecg and meter.is_steady(count))

@@ -56,8 +56,8 @@ def _decide_until(state: Record, ring: Record, now: int, beats: Floats, found: i
         rr = candidate.time - state.beat_time
         if rr >= SHORTEST_RR and is_on_best_sequence(state, ring, state.decided):
             state.beat_time = candidate.time
-            learn(state, candidate)
             update_trust(state, candidate, rr)
+            learn(state, candidate)
             if state.passed[REPORTED] and candidate.time >= FILTER_DELAY:
                 beats[found, 0] = candidate.time - FILTER_DELAY
                 beats[found, 1] = state.passed[TRUSTED]

@@ -23,6 +23,9 @@ _SHARPNESS = 1.29
 # A footfall can be as regular and as clear as a heartbeat, but it is blunter.
 _BLUNT_BELOW = -1.0
 _BLUNTNESS = (3.0, 16.0)
+# What is left when the strap leaves the skin must earn its own credit.
+_FAINT_SHARE = 0.1
+_ALIKE_CORRELATION = 0.8
 
 
 @compiled_window
@@ -39,7 +42,12 @@ def update_trust(state: Record, beat: Record, rr: float) -> None:
     state.last_sharpness = sharpness
     odds = _SNR * beat.log_snr + _SHAPE * max(beat.correlation, 0)
     odds += _SHARPNESS * max(sharpness, -3) - _IRREGULARITY * irregularity
+    stranger = (
+        beat.energy < _FAINT_SHARE * state.usual_energy and beat.correlation < _ALIKE_CORRELATION
+    )
     for level in (REPORTED, TRUSTED):
+        if stranger:
+            state.credit[level] = state.passed[level] = 0
         credit = state.credit[level] + odds + _BIAS[level] - _BLUNTNESS[level] * bluntness
         state.credit[level] = min(max(credit, 0), _MOST_CREDIT[level])
         state.passed[level] = credit > (0 if state.passed[level] else _PASS_MARK[level])

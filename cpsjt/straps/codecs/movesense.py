@@ -54,6 +54,13 @@ def _subscribe(reference: Reference, *, acknowledged: bool) -> Generator[Request
     return reply is not None and (not acknowledged or reply[2:4] == _OK)
 
 
+def _unsubscribe(reference: Reference, *, acknowledged: bool) -> Request:
+    """Its answer must be waited for, or it would pass for the answer to the next subscription."""
+    expected = bytes([_RESULT, reference])
+    is_reply = (lambda data: data[:2] == expected) if acknowledged else None
+    return Request(COMMANDS, bytes([_UNSUBSCRIBE, reference]), is_reply, timeout_s=2)
+
+
 def _numbers(payload: bytes, layout: str) -> NDArray[Any]:
     values = np.frombuffer(payload, layout, offset=4)
     if not np.isfinite(values).all():
@@ -80,7 +87,8 @@ class MovesenseCodec(Codec):
         if hello is None:
             raise StrapError("The Movesense did not answer. Take its battery out for 10 seconds.")
         stock = hello[2:] != b"Hello"
-        yield from cls.stop()  # Subscriptions may have outlived the last link.
+        for reference in _PATHS:  # Subscriptions may have outlived the last link.
+            yield _unsubscribe(reference, acknowledged=stock)
         has_ecg = stock and (yield from _subscribe(Reference.ECG_MV, acknowledged=True))
         has_ecg = has_ecg or (yield from _subscribe(Reference.ECG_COUNTS, acknowledged=stock))
         if not has_ecg or not (yield from _subscribe(Reference.ACC, acknowledged=stock)):
@@ -94,7 +102,7 @@ class MovesenseCodec(Codec):
 
     @classmethod
     def stop(cls) -> list[Request]:
-        return [Request(COMMANDS, bytes([_UNSUBSCRIBE, reference])) for reference in _PATHS]
+        return [_unsubscribe(reference, acknowledged=False) for reference in _PATHS]
 
     def decode(self, name: str, data: bytes) -> Frame | StrapRate | None:
         if len(data) < 2 or data[0] not in (_RESULT, _DATA, _REMAINDER):
