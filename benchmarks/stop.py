@@ -21,7 +21,7 @@ from tests.support.simulated import (
     true_bpm,
 )
 
-TESTS, JUMPS, ECTOPIC = 500, 60, 60
+TESTS, JUMPS, ECTOPIC = 500, 100, 150
 STEADY_LEVELS = "[levels]\ncount = 24\nlength_s = 70\ncadence_step_spm = 2\n"
 
 
@@ -139,9 +139,12 @@ def real_ramps(folder: Path) -> Iterator[Figure]:
         lost == [8, 11, 16],
     )
     # Ramp 8 passes its limit 45 s before its hole.
-    reason = real_ramp(folder, 8, beats_s[8], above_bpm=6).reason
+    reason = real_ramp(folder, 8, beats_s[8], above_bpm=10).reason
     yield Figure(
-        "Ramp 8, with a limit 6 bpm higher", f"`{reason}`", "`signal_lost`", reason == "signal_lost"
+        "Ramp 8, with the limit at its peak",
+        f"`{reason}`",
+        "`signal_lost`",
+        reason == "signal_lost",
     )
 
 

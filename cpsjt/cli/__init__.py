@@ -34,6 +34,8 @@ def main() -> None:
     # Libraries build many objects that never die. Scanning them costs a third of the start-up.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Containers often turn the bytecode cache off, which triples the start-up.
+    sys.dont_write_bytecode = False
     # Being told to quit, or losing the terminal, stops a test as cleanly as Ctrl-C.
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name):

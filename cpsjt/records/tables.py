@@ -4,6 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import charset_normalizer
@@ -17,8 +20,9 @@ from cpsjt.records.files import check_readable
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 60
-_HEAD_BYTES = 1 << 17
+_LONGEST_HEADER_BYTES = 100_000
 _BLANKS = ["", "na", "n/a", "nan", "null", "none", "-", "–", "—", ".", "?", "#n/a"]
+_WHOLE = re.compile(r"-?\d+")
 _GROUPED = r"^[-+]?[1-9]\d{0,2}(,\d{3})+$"
 _CLOCK = r"(\d+):(\d\d)(?::(\d\d))?([.,]\d+)?\s*([AaPp][Mm])?"
 _DAY_S = 86_400
@@ -30,26 +34,21 @@ class Document:
     def __init__(self, path: Path) -> None:
         check_readable(path)
         self.path, data = path, path.read_bytes()
-        self._sheets = _binary_sheets(path, data) or [_text(path, data).encode()]
+        self._sheets = _binary_sheets(path, data) or [_with_line_feeds(_as_utf8(path, data))]
 
     def lines(self) -> list[str]:
         return self._sheets[0].decode().splitlines()
 
     def table(self, is_header: Callable[[Sequence[Heading]], object]) -> "Table | None":
         for data in self._sheets:
-            start = 0
-            for number, line in enumerate(
-                data[:_HEAD_BYTES].splitlines(True)[:_HEADER_WITHIN_LINES]
-            ):
-                start += len(line)
-                text = line.decode(errors="ignore")
+            for number, line in enumerate(islice(io.BytesIO(data), _HEADER_WITHIN_LINES), 1):
+                text = line[:_LONGEST_HEADER_BYTES].decode(errors="ignore").replace("\r", "")
                 ways = {s: next(csv.reader([text], delimiter=s), []) for s in _SEPARATORS}
                 ways = {s: cells for s, cells in ways.items() if len(cells) > 1} or {";": ways[";"]}
                 for separator in sorted(ways, key=lambda s: -len(ways[s])):
                     headings = [Heading.parse(undefuse(cell)) for cell in ways[separator]]
                     if is_header(headings):
-                        body = data[start:] if line.endswith(b"\n") else _newlines(data[start:])
-                        return Table(self.path, headings, body, separator, number + 2)
+                        return Table(self.path, headings, data, separator, number)
         return None
 
 
@@ -57,10 +56,10 @@ class Table:
     """Rows under a header. Call `load` with the columns wanted, then read them."""
 
     def __init__(
-        self, path: Path, headings: list[Heading], body: bytes, separator: str, first_line: int
+        self, path: Path, headings: list[Heading], data: bytes, separator: str, header_line: int
     ) -> None:
         self.path, self.headings = path, headings
-        self._body, self._separator, self._first_line = body, separator, first_line
+        self._data, self._separator, self._first_line = data, separator, header_line + 1
         self._cells = pl.DataFrame()
 
     def __len__(self) -> int:
@@ -91,6 +90,33 @@ class Table:
         if not len(self) and not may_be_empty:
             raise InputError(f"{self.path} has a header but no rows. Export it again.")
 
+    def load_numbers(self, columns: Collection[int]) -> None:
+        """As `load`, and several times as fast while every cell is a plainly written number."""
+        types: dict[str, type[pl.DataType]] = dict.fromkeys(
+            map(str, range(len(self.headings))), pl.String
+        )
+        for column in columns:
+            types[str(column)] = (
+                pl.Int64 if _WHOLE.fullmatch(self.first_text(column)) else pl.Float64
+            )
+        with suppress(pl.exceptions.PolarsError):
+            cells = (
+                pl.scan_csv(
+                    self._data,
+                    separator=self._separator,
+                    has_header=False,
+                    skip_lines=self._first_line - 1,
+                    schema=types,
+                    truncate_ragged_lines=True,
+                )
+                .select(map(str, columns))
+                .collect()
+            )
+            if cells.height and not any(part.has_nulls() for part in cells):
+                self._cells = cells.with_row_index("line", self._first_line)
+                return
+        self.load(columns)
+
     def drop_units_row(self, column: int) -> None:
         """Leave out a first row that holds no digit in this column."""
         if not re.search(r"\d", self.texts(column)[0]):
@@ -98,8 +124,11 @@ class Table:
 
     def first_text(self, column: int) -> str:
         """Without loading the column."""
-        cells = self._read([column], _HEADER_WITHIN_LINES).to_series().str.strip_chars()
-        return next(filter(None, cells), "")
+        return next(filter(None, (cell and cell.strip() for cell in self._head[str(column)])), "")
+
+    @cached_property
+    def _head(self) -> pl.DataFrame:
+        return self._read(list(range(len(self.headings))), _HEADER_WITHIN_LINES)
 
     def place(self, row: int, column: int | None = None) -> str:
         line = f"{self.path}, row {self._cells['line'][int(row)]}"
@@ -116,6 +145,8 @@ class Table:
     def numbers(self, column: int) -> Floats:
         """NaN where a cell is blank."""
         cells = self._cells[str(column)]
+        if cells.dtype.is_integer():
+            return cells.to_numpy().astype(np.float64)
         values = cells.cast(pl.Float64, strict=False)
         if values.null_count() > cells.null_count():
             cells = _without_blanks(cells)
@@ -166,7 +197,10 @@ class Table:
     def _read(self, columns: list[int], rows: int | None) -> pl.DataFrame:
         # A full first row fixes the width, however ragged the rest.
         full_row = self._separator.join(["x"] * (len(self.headings) + 1)).encode() + b"\n"
-        body = self._body[: self._body.find(b"\n", _HEAD_BYTES) + 1 or None] if rows else self._body
+        lines = io.BytesIO(self._data)
+        for _ in range(self._first_line - 1):
+            lines.readline()
+        body = b"".join(islice(lines, rows)) if rows else lines.read()
         try:
             return pl.read_csv(
                 full_row + body,
@@ -175,7 +209,6 @@ class Table:
                 columns=columns,
                 infer_schema=False,
                 truncate_ragged_lines=True,
-                n_rows=rows,
             )
         except pl.exceptions.PolarsError as error:
             raise InputError(
@@ -199,7 +232,7 @@ class Table:
     def _refuse(self, faulty: pl.Series, cells: pl.Series, column: int, wanted: str) -> None:
         if faulty.any():
             row = faulty.arg_max() or 0
-            cell = cells[row][:40]
+            cell = str(cells[row])[:40]
             raise InputError(f"{self.place(row, column)}: {cell!r} is not a {wanted}. Correct it.")
 
 
@@ -208,16 +241,19 @@ def _without_blanks(cells: pl.Series) -> pl.Series:
     return cells.set(cells.str.to_lowercase().is_in(_BLANKS).fill_null(False), None)
 
 
-def _newlines(data: bytes) -> bytes:
-    return re.sub(rb"\r\n?", b"\n", data)
+def _with_line_feeds(data: bytes) -> bytes:
+    """Excel for Mac ends lines with a carriage return alone."""
+    return data if b"\n" in data[:_LONGEST_HEADER_BYTES] else data.replace(b"\r", b"\n")
 
 
-def _text(path: Path, data: bytes) -> str:
+def _as_utf8(path: Path, data: bytes) -> bytes:
+    if data.isascii():  # As loggers' large files are.
+        return data
     encodings = ["utf_8", "utf_16", "cp1252"]
     match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
     if match is None:
         raise InputError(f"{path} is not text. Save it as CSV (UTF-8) or xlsx.")
-    return str(match)
+    return str(match).encode()
 
 
 def _binary_sheets(path: Path, data: bytes) -> list[bytes]:

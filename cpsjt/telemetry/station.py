@@ -39,6 +39,7 @@ class Station:
         self._problem: str | None = None
         self._delivered: set[str] = set()
         self._closing, self._closed = threading.Event(), threading.Event()
+        self._loop, self._news = asyncio.SelectorEventLoop(), asyncio.Event()
         self._thread = threading.Thread(target=self._work, name="telemetry", daemon=True)
         self._thread.start()
 
@@ -47,6 +48,8 @@ class Station:
         last, self._latest = self._latest, (setup, status, time.monotonic())
         if last is None or last[1].phase is not status.phase:
             self._events.append(self._state(setup, status))
+            with suppress(RuntimeError):  # The loop has closed.
+                self._loop.call_soon_threadsafe(self._news.set)
 
     def finish(self, setup: Setup, result: Result) -> None:
         row = result_row(result) | {
@@ -96,7 +99,7 @@ class Station:
         )
 
     def _work(self) -> None:
-        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.run(self._run())
 
     async def _run(self) -> None:
@@ -137,6 +140,7 @@ class Station:
         closing = False
         while not closing:
             closing = self._closing.is_set()
+            self._news.clear()
             for outcome in list(self._results):
                 if outcome.test_id not in sent:
                     await send(f"result/{outcome.test_id}", outcome, kept_s=_RESULT_KEPT_S)
@@ -149,7 +153,9 @@ class Station:
                 await send("state", State(sent_at=time.time()), qos=0)
             elif time.monotonic() - latest[2] < _STALE_S or latest[1].phase is Phase.DONE:
                 await send("state", self._state(*latest[:2]), qos=0)
-            await asyncio.sleep(0 if closing else _STATE_EVERY_S)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(0 if closing else _STATE_EVERY_S):
+                    await self._news.wait()
         await send("presence", Presence(sent_at=time.time(), online=False), kept_s=_RESULT_KEPT_S)
         self._closed.set()
 

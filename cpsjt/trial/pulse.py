@@ -14,7 +14,7 @@ from cpsjt.signals.series import Intervals
 from cpsjt.straps.decoder import TimedRate
 from cpsjt.trial.protocol import Protocol
 
-_AGREE_SHARE = 0.015
+_AGREE_SHARE = 0.02
 _CURRENT_S = 1.2
 """A source is current while its last beat is no more than this and one beat behind the other's."""
 

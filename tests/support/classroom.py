@@ -11,7 +11,7 @@ from tests.support.waiting import wait_until
 
 
 @contextmanager
-def monitoring(url, out, on_message=lambda topic, payload: None):
+def monitoring(url, out, on_message=lambda topic, payload: None, console=None):
     monitor, done = Monitor(Broker.from_url(url), Ledger(out)), threading.Event()
     take = monitor.board.take
     monitor.board.take = lambda topic, payload, now_s: (
@@ -20,9 +20,10 @@ def monitoring(url, out, on_message=lambda topic, payload: None):
     )
 
     async def listen():
-        listening = asyncio.create_task(monitor.listen())
+        listening = asyncio.gather(monitor.listen(), *([monitor.show(console)] if console else []))
         await asyncio.to_thread(done.wait)
         listening.cancel()
+        await asyncio.gather(listening, return_exceptions=True)
 
     thread = threading.Thread(target=asyncio.run, args=[listen()])
     thread.start()

@@ -41,7 +41,7 @@ class _Log(NamedTuple):
 
 
 def read_logs(files: Sequence[Path]) -> tuple[Signals, str | None]:
-    logs = [_read_log(Document(path)) for path in files]
+    logs = [_read_log(Document(path), has_siblings=len(files) > 1) for path in files]
     heart_logs = [log for log in logs if log.signals.acc is None]
     if not heart_logs:
         raise InputError(f"{files[0]} holds only acceleration. Pass its ECG or RR file with it.")
@@ -74,7 +74,7 @@ def _is_header(headings: Sequence[Heading]) -> bool:
     )
 
 
-def _read_log(document: Document) -> _Log:
+def _read_log(document: Document, *, has_siblings: bool) -> _Log:
     table = document.table(_is_header)
     if table is None:
         return _Log(Signals(intervals=_plain_intervals(document)))
@@ -86,7 +86,9 @@ def _read_log(document: Document) -> _Log:
     phone = names.index(_PHONE_TIME)
     started = table.first_text(phone)
     track = signals.ecg or signals.acc
-    offset_s = table.first_clock_s(phone) - track.times_s[0] if track and time != phone else 0.0
+    offset_s = 0.0
+    if has_siblings and track and time != phone:
+        offset_s = table.first_clock_s(phone) - track.times_s[0]
     return _Log(signals, offset_s, _unambiguous_date(started))
 
 
@@ -94,7 +96,7 @@ def _signals(table: Table, names: list[str], time: int | None) -> Signals:
     is_movesense = set(names) == set(_MOVESENSE_ECG)
     ecg, rr = table.find(["sample"] if is_movesense else _ECG), table.find(_RR)
     if time is not None and ecg is not None:
-        table.load([time, ecg])
+        _load_samples(table, time, [ecg])
         unit = "mv" if names[:4] == _ECGLOGGER else table.headings[ecg].unit
         ecg_uv = table.numbers(ecg) * (UV_PER_COUNT if is_movesense else microvolts_per(unit))
         return Signals(ecg=_track(table, time, ecg_uv))
@@ -108,11 +110,15 @@ def _signals(table: Table, names: list[str], time: int | None) -> Signals:
         time_s = columns.read_times_s(table, time, columns.BEAT_STEP_S)
         return Signals(rates=Rates(time_s, table.numbers(rate)))
     axes = [names.index(axis) for axis in _AXES]
-    table.load([time, *axes])
+    _load_samples(table, time, axes)
     acc = np.column_stack([table.numbers(axis) for axis in axes])
     return Signals(
         acc=_track(table, time, acc if table.headings[axes[0]].unit == "g" else acc / 1000)
     )
+
+
+def _load_samples(table: Table, time: int, values: list[int]) -> None:
+    (table.load if ":" in table.first_text(time) else table.load_numbers)([time, *values])
 
 
 def _track(table: Table, time: int, values: np.ndarray) -> Track:
