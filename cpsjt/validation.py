@@ -2,6 +2,16 @@
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+_WORDS = {
+    "greater_than_equal": "Should be at least {ge:g}",
+    "less_than_equal": "Should be at most {le:g}",
+    "float_parsing": "Should be a number",
+    "missing": "Must be given",
+    "string_too_short": "Must be given",
+    "extra_forbidden": "No such setting",
+    "value_error": "{error}",
+}
+
 
 class Checked(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
@@ -10,6 +20,11 @@ class Checked(BaseModel):
 def problems(error: ValidationError) -> list[tuple[str, str]]:
     """Each fault as (field, what is wrong with it)."""
     return [
-        (".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, "))
+        (
+            ".".join(map(str, fault["loc"])),
+            _WORDS[fault["type"]].format(**fault.get("ctx", {}))
+            if fault["type"] in _WORDS
+            else fault["msg"].replace("Input should", "Should"),
+        )
         for fault in error.errors()
     ]

@@ -47,6 +47,6 @@ class Physique:
             rest_hr_bpm=round(rng.gauss(68, 7)),
             vo2max=round(max(rng.gauss(typical_vo2max, 6), 24), 1),
             oxygen_cost=rng.gauss(1, 0.07),
-            stamina_s=rng.uniform(70, 320),
+            stamina_s=rng.uniform(35, 240),
             response_s=rng.uniform(22, 36),
         )

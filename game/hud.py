@@ -118,8 +118,11 @@ def draw_footer(canvas: Canvas, who: str, hint: str) -> None:
 
 def draw_transport(canvas: Canvas, view: View, transport: Transport, with_ecg: bool) -> None:
     if with_ecg:
-        canvas.panel((16, 162, 262, 114))
-        draw_ecg(canvas, view, (28, 172, 238, 94))
+        canvas.panel((16, 162, 974, 140))
+        draw_ecg(canvas, view, (32, 172, 942, 120))
+    if cue := CUE_WORDS.get(view.cue):
+        canvas.panel((1002, 210, 262, 92), GOLD, 245)
+        canvas.text(cue, 1133, 256, 40, NIGHT, "center", room=236)
     canvas.panel((0, 680, WIDTH, 40), opacity=228, radius=0)
     state = "paused" if transport.paused else f"×{transport.speed:g}"
     canvas.text(f"{clock(view.time_s)} / {clock(transport.length_s)}  {state}", 16, 700, 20)

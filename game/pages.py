@@ -11,7 +11,8 @@ from game.view import Summary
 Clickable = list[tuple[Box, Callable[[], None]]]
 
 _TOP, _ROW = 156, 50
-_MENU_ROWS = 8
+_MENU_ROWS = 7
+"""And the action's, which is always in view."""
 
 
 def draw_heading(canvas: Canvas, title: str, subtitle: str, message: str | None = None) -> None:
@@ -26,10 +27,10 @@ def draw_menu(canvas: Canvas, menu: Menu) -> Clickable:
     draw_heading(
         canvas, menu.title, f"Matching: {menu.typed}" if menu.typed else menu.subtitle, menu.message
     )
-    shown, rows, clickable = menu.shown, [*menu.items, (menu.action, "")], []
-    at = shown.index(menu.focus) if menu.focus in shown else 0
+    (*shown, action), rows, clickable = menu.shown, [*menu.items, (menu.action, "")], []
+    at = 0 if menu.focus is None else menu.shown.index(menu.focus)
     first = max(min(at - _MENU_ROWS // 2, len(shown) - _MENU_ROWS), 0)
-    for row, index in enumerate(shown[first : first + _MENU_ROWS]):
+    for row, index in enumerate([*shown[first : first + _MENU_ROWS], action]):
         box, focused = (140, _TOP + row * _ROW, 1000, _ROW - 6), index == menu.focus
         canvas.panel(box, TEAL if focused else SLATE, 255 if focused else 130, 10)
         colour = NIGHT if focused else GOLD if index == len(menu.items) else WHITE
@@ -39,7 +40,7 @@ def draw_menu(canvas: Canvas, menu: Menu) -> Clickable:
         )
         clickable.append((box, partial(_pick, menu, index)))
     if (below := len(shown) - first - _MENU_ROWS) > 0:
-        canvas.text(f"{below} more below", 1140, 580, 20, SOFT, "midright")
+        canvas.text(f"{below} more: type to search", 1140, 644, 20, SOFT, "midright")
     return list(clickable)
 
 

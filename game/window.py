@@ -38,6 +38,9 @@ class Window:
         if pygame.display.get_driver() in _SCREENLESS_DRIVERS and not os.getenv("SDL_VIDEODRIVER"):
             pygame.display.quit()
             raise NoDisplayError
+        if pygame.display.get_driver() == "x11":
+            # Without a GPU, presenting through OpenGL takes 5 ms a frame; shared memory 0.3.
+            os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         pygame.font.init()
         pygame.display.set_caption("cpsjt")
         self.reduced_motion = False
@@ -77,11 +80,9 @@ class Window:
                 view, 0 if transport and transport.paused else step_s, self.reduced_motion
             )
             hud.draw_gauges(canvas, view, self.audio.since_beat_s())
-            hud.draw_cue(
-                canvas,
-                view,
-                bool(view.level) and self._drawn_s - self._level_since_s < _LEVEL_BANNER_S,
-            )
+            if not transport:  # A replay has the ECG there.
+                recent = self._drawn_s - self._level_since_s < _LEVEL_BANNER_S
+                hud.draw_cue(canvas, view, new_level=bool(view.level) and recent)
         else:
             self._chase.draw_backdrop(view.progress)
             if form:

@@ -21,6 +21,8 @@ from cpsjt.trial.result import Result
 _BEFORE_S = 60
 _SETTLING_S = 20
 """The start of the rest is still recovery from the practice jog."""
+_WALKING_SPM = 60
+"""Less is a first step after standing, which would flatten the plot."""
 _STRIP_S = (-6, 2)
 
 
@@ -107,7 +109,7 @@ def _curves(analysis: Analysis) -> str:
     if has_cadence:
         panels[1].plot(
             minutes,
-            np.where(seconds.cadence_spm > 0, seconds.cadence_spm, np.nan)[shown],
+            np.where(seconds.cadence_spm > _WALKING_SPM, seconds.cadence_spm, np.nan)[shown],
             color=TEAL,
             linewidth=0.8,
             label="measured",
@@ -116,7 +118,7 @@ def _curves(analysis: Analysis) -> str:
             minutes, seconds.target_spm[shown], color=INK, linewidth=1, where="post", label="target"
         )
         panels[1].set_ylabel("Steps a minute")
-        panels[1].legend(loc="upper left")
+        panels[1].legend(loc="lower right")
     for panel in panels:
         panel.margins(x=0)
         for edge_s in (0, end_s - start_s):

@@ -105,9 +105,8 @@ def _as_usual_beat(state: Record, candidate: Record, height: float, noise: float
     excess = height / state.usual_height - 1
     variance = _HEIGHT_VARIANCE + _HEIGHT_VARIANCE_PER_NOISE * noise / expected_energy(state)
     surprise = math.log(1 + excess**2 * (_TOO_TALL_SHARE if excess > 0 else 1) / variance)
-    evidence: float = _USUAL_BIAS + _USUAL_SNR * candidate.log_snr - _USUAL_HEIGHT * surprise
-    evidence -= _USUAL_SHAPE * (1 - candidate.correlation)
-    return evidence
+    evidence = _USUAL_BIAS + _USUAL_SNR * candidate.log_snr - _USUAL_HEIGHT * surprise
+    return float(evidence - _USUAL_SHAPE * (1 - candidate.correlation))
 
 
 @compiled_window
@@ -115,10 +114,9 @@ def _as_other_beat(state: Record, candidate: Record) -> float:
     size = candidate.energy / expected_energy(state)
     if state.learnt:
         size += _OTHER_WIDE_BAND * candidate.power / state.usual_height**2
-    evidence: float = _OTHER_BIAS + _OTHER_SNR * candidate.log_snr
+    evidence = _OTHER_BIAS + _OTHER_SNR * candidate.log_snr
     evidence += _OTHER_WHEN_COMMON * state.unusual_share + _OTHER_WHEN_UNSURE * (1 - state.fit)
-    evidence += _OTHER_SMALLNESS * math.log(min(size / _OTHER_FULL_SIZE, 1))
-    return evidence
+    return float(evidence + _OTHER_SMALLNESS * math.log(min(size / _OTHER_FULL_SIZE, 1)))
 
 
 @compiled_window
