@@ -1,4 +1,4 @@
-"""The gamified spot-jog fitness test. docs/python.md describes the names exported here."""
+"""The gamified spot-jog fitness test. docs/data.md describes the names exported here."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -1,4 +1,4 @@
-"""The command line's work, from Python. docs/python.md has examples."""
+"""The command line's work, from Python. docs/data.md has examples."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -195,6 +195,9 @@ RESAVED = {
         ";".join(f'"{c}"' for c in line.split(";")) for line in text.splitlines()
     ),
     "day first": lambda text: text.replace("2026-05-15T", "15/05/2026 "),
+    "a line of spaces": lambda text: text.replace("\n", "\n  \n", 2),
+    "typeset minus": lambda text: text.replace(";-", ";−"),
+    "carriage returns": lambda text: text.replace("\n", "\r"),
     "spaces": lambda text: text.replace(";", " ; "),
 }
 
@@ -204,7 +207,7 @@ def logger_ecg():
     return chest_signals(40, bpm_at=lambda t: 140 + t)[1]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("form", RESAVED)
 def test_a_resaved_file_gives_the_same_row(tmp_path, logger_ecg, form, encoding):
     path = write_sensor_logger_ecg(tmp_path / "a.txt", logger_ecg)

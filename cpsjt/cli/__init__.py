@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import signal
 import sys
 from collections.abc import Callable
@@ -36,6 +37,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     # Containers often turn the bytecode cache off, which triples the start-up.
     sys.dont_write_bytecode = False
+    if isinstance(sys.stdout, io.TextIOWrapper):  # An ID may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Being told to quit, or losing the terminal, stops a test as cleanly as Ctrl-C.
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name):

@@ -18,11 +18,13 @@ from cpsjt.errors import InputError
 from cpsjt.records.cells import Heading, undefuse
 from cpsjt.records.files import check_readable
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 60
 _LONGEST_HEADER_BYTES = 100_000
 _BLANKS = ["", "na", "n/a", "nan", "null", "none", "-", "–", "—", ".", "?", "#n/a"]
 _WHOLE = re.compile(r"-?\d+")
+_NUMBER_LIKE = r"^[-+−]?[\d\s.,'’]+([eE][-+]?\d+|%| [[:alpha:]/]{1,9})?$"
 _GROUPED = r"^[-+]?[1-9]\d{0,2}(,\d{3})+$"
 _CLOCK = r"(\d+):(\d\d)(?::(\d\d))?([.,]\d+)?\s*([AaPp][Mm])?"
 _DAY_S = 86_400
@@ -79,14 +81,11 @@ class Table:
         if columns is None:
             self._refuse_overflow()
         cells = self._read(wanted, None).with_row_index("line", self._first_line)
-        self._cells = cells.filter(
-            pl.any_horizontal(pl.col(str(i)).str.len_bytes() > 0 for i in wanted)
+        empty = pl.all_horizontal(
+            pl.exclude("line").fill_null("").str.strip_chars(" \t\xa0`") == ""
         )
-        first = pl.col(str(wanted[0]))
-        skip = first.eq_missing(self.headings[wanted[0]].text)  # The header, repeated.
-        if columns is None:
-            skip |= pl.all_horizontal(pl.exclude("line").fill_null("").str.strip_chars() == "")
-        self._cells = self._cells.filter(~skip)
+        repeated_header = pl.col(str(wanted[0])).eq_missing(self.headings[wanted[0]].text)
+        self._cells = cells.filter(~empty & ~repeated_header)
         if not len(self) and not may_be_empty:
             raise InputError(f"{self.path} has a header but no rows. Export it again.")
 
@@ -140,7 +139,7 @@ class Table:
     def is_numeric(self, column: int) -> bool:
         """Whether most filled cells are numbers, so that the others are slips."""
         cells = _without_blanks(self._cells[str(column)]).drop_nulls()
-        return 2 * cells.str.contains(r"^[-+−]?[\d\s.,'’]+([eE][-+]?\d+)?$").sum() >= len(cells)
+        return 2 * cells.str.contains(_NUMBER_LIKE).sum() >= len(cells)
 
     def numbers(self, column: int) -> Floats:
         """NaN where a cell is blank."""
@@ -249,8 +248,9 @@ def _with_line_feeds(data: bytes) -> bytes:
 def _as_utf8(path: Path, data: bytes) -> bytes:
     if data.isascii():  # As loggers' large files are.
         return data
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1.0).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+    # Its own ranking takes some UTF-8 for Windows-1252.
+    match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if match is None:
         raise InputError(f"{path} is not text. Save it as CSV (UTF-8) or xlsx.")
     return str(match).encode()
