@@ -62,13 +62,11 @@ def repair(end_s: Floats, rr_s: Floats) -> tuple[Floats, Floats]:
         if i + 1 < count and is_adjacent(end_s, rr_s, i + 1):
             both = (rr_s[i] + rr_s[i + 1]) / usual_s
             ectopic = (rr_s[i + 1] - rr_s[i]) / usual_s > leeway
-            if abs(both - 1) < _SUM_TOLERANCE or (ectopic and abs(both - 2) < _OUTLIER):
+            if abs(both - 1) < _SUM_TOLERANCE or (ectopic and abs(both - 2) < leeway):
                 span_s, used = rr_s[i] + rr_s[i + 1], 2
         i += used
         beats = round(span_s / usual_s)
-        fits = 1 <= beats <= 3 and abs(span_s / usual_s - beats) < (
-            leeway if beats == 1 else _OUTLIER
-        )
+        fits = 1 <= beats <= 3 and abs(span_s / usual_s - beats) < leeway
         if fits and span_s >= beats * SHORTEST_RR_S:
             for left in range(beats - 1, -1, -1):
                 new_end_s[kept], new_rr_s[kept] = (
