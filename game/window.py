@@ -46,7 +46,7 @@ class Window:
         self.reduced_motion = False
         self.seek_share: float | None = None
         """Where a replay's seek bar was last clicked."""
-        self._size, self._motion = size, Motion()
+        self._size, self._motion, self._fullscreen = size, Motion(), False
         self._clickable: pages.Clickable = []
         self._level: int | None = None
         self._drawn_s = self._level_since_s = time.monotonic()
@@ -136,8 +136,10 @@ class Window:
         return self._canvas, step_s
 
     def _set_mode(self, fullscreen: bool) -> None:
-        self._fullscreen = fullscreen
         size, flags = ((0, 0), pygame.FULLSCREEN) if fullscreen else (self._size, pygame.RESIZABLE)
+        if self._fullscreen:  # The call that leaves full screen keeps the screen's size.
+            pygame.display.set_mode(size, flags)
+        self._fullscreen = fullscreen
         self._fit(pygame.display.set_mode(size, flags))
 
     def _fit(self, screen: pygame.Surface) -> None:
