@@ -1,7 +1,8 @@
 """The beat and the cues.
 
 Clicks are rendered into consecutive blocks of PCM and queued, so their spacing is exact to the
-sample. A thread of its own feeds them, so a stop silences the beat even if drawing is stuck.
+sample. A thread of its own feeds them, so a stop silences the beat and sounds the alarm even if
+drawing is stuck.
 """
 
 import math
@@ -20,6 +21,7 @@ _BLOCK_S = 0.4
 """One block plays while one waits, so under a second is ever queued."""
 _BLOCK = round(_BLOCK_S * sounds.RATE_HZ)
 _POLL_S = 0.01
+_LEAST_ALARM_S = 1.0
 _REPEAT_S = {"roar": 4.0, "cue": 2.5}
 
 
@@ -32,6 +34,8 @@ class Audio:
         self.muted = False
         """Silences everything but the stop alarm."""
         self.target_spm: Callable[[], float | None] = lambda: None
+        self.ended_in_stop: Callable[[], bool] = lambda: False
+        """Asked when the beat ends: whether to sound the alarm."""
         try:
             pygame.mixer.init(sounds.RATE_HZ, -16, 1, 512, allowedchanges=0)
         except pygame.error:
@@ -59,9 +63,7 @@ class Audio:
     def announce(self, view: View) -> None:
         """Sound whatever has changed since the last view."""
         last, self._heard = self._heard or view, view
-        if last.target_spm and not view.target_spm and view.phase != "rest":
-            self._play("stop")
-        elif view.target_spm and (view.level or 0) > (last.level or 0):
+        if view.target_spm and (view.level or 0) > (last.level or 0):
             self._play("level")
         elif view.phase == "countdown" and math.ceil(view.remaining_s or 0) != math.ceil(
             last.remaining_s or 0
@@ -77,6 +79,8 @@ class Audio:
     def close(self) -> None:
         self._closing.set()
         self._thread.join()
+        if self.available and self._cues["stop"].get_num_channels():
+            time.sleep(_LEAST_ALARM_S)
         pygame.mixer.quit()
 
     def _is_due(self, kind: str) -> bool:
@@ -95,12 +99,15 @@ class Audio:
                 self._click_times_s.clear()
                 while self._channel and self._channel.get_busy():
                     self._channel.stop()  # Stopping one block may start the queued one.
+                if self.ended_in_stop():
+                    self._play("stop")
 
     def _beat_until_stopped(self) -> None:
         next_click, spill, ends_s = 0.0, np.zeros(len(self._click)), time.monotonic()
         while (target_spm := self.target_spm()) and not self._closing.is_set():
             now_s = time.monotonic()
-            if self._channel.get_queue() if self._channel else ends_s - now_s > _BLOCK_S:
+            one_waits = self._channel.get_queue() if self._channel else ends_s - now_s > _BLOCK_S
+            if one_waits:
                 time.sleep(_POLL_S)
                 continue
             if self._channel:

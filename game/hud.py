@@ -116,6 +116,12 @@ def draw_footer(canvas: Canvas, who: str, hint: str) -> None:
     canvas.text(hint, WIDTH - 16, 700, 18, SOFT, "midright", room=910)
 
 
+def draw_keyboard_warning(canvas: Canvas) -> None:
+    canvas.panel((0, 660, WIDTH, 60), RED, 255, radius=0)
+    words = "CLICK THIS WINDOW: the stop key is going to another one"
+    canvas.text(words, _MIDDLE, 690, 36, WHITE, "center")
+
+
 def draw_transport(canvas: Canvas, view: View, transport: Transport, with_ecg: bool) -> None:
     if with_ecg:
         canvas.panel((16, 162, 974, 140))

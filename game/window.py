@@ -49,6 +49,7 @@ class Window:
         self._size, self._motion, self._fullscreen = size, Motion(), False
         self._clickable: pages.Clickable = []
         self._level: int | None = None
+        self._has_keyboard = True
         self._drawn_s = self._level_since_s = time.monotonic()
         self._set_mode(fullscreen)
         self._chase.rehearse()
@@ -95,6 +96,8 @@ class Window:
             self._clickable = [(hud.SEEK_AREA, lambda: None)]
         else:
             hud.draw_footer(canvas, _who(view.participant, view.label), self._test_hint(view))
+            if chasing and not self._has_keyboard:
+                hud.draw_keyboard_warning(canvas)
         pygame.display.flip()
 
     def draw_page(self, page: Form | Menu | Summary | str) -> None:
@@ -120,10 +123,12 @@ class Window:
 
     def _test_hint(self, view: View) -> str:
         keys = ["Esc twice: end the recovery early" if view.stop_words else "SPACE stops the test"]
-        keys += ["L: the lion caught them"] * (view.phase == "exercise" and not view.judges_pace)
-        keys += ["MUTED"] * self.audio.muted + ["NO SOUND DEVICE: follow the circle"] * (
-            not self.audio.available
-        )
+        if view.phase == "exercise" and not view.judges_pace:
+            keys.append("L: the lion caught them")
+        if not self.audio.available:
+            keys.append("NO SOUND DEVICE: follow the circle")
+        elif self.audio.muted:
+            keys.append("MUTED")
         return "  ·  ".join([*keys, _SETTINGS_HINT])
 
     def _begin_frame(self) -> tuple[Canvas, float]:
@@ -151,6 +156,8 @@ class Window:
         if event.type == pygame.QUIT:
             raise WindowClosedError
         self._resized |= event.type == pygame.WINDOWSIZECHANGED
+        if event.type in (pygame.WINDOWFOCUSGAINED, pygame.WINDOWFOCUSLOST):
+            self._has_keyboard = event.type == pygame.WINDOWFOCUSGAINED
         if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self._click(*self._canvas.point_at(event.pos))
         if event.type == pygame.TEXTINPUT:

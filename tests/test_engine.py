@@ -63,13 +63,15 @@ def test_completing_every_level_is_a_lower_bound(tmp_path):
     )
 
 
+@pytest.mark.parametrize("make", ["polar", "heart-rate"])
 @pytest.mark.parametrize("fault", rehearsals(0))
-def test_each_rehearsed_fault_heals_or_stops_the_test(tmp_path, fault):
+def test_each_rehearsed_fault_heals_or_stops_the_test(tmp_path, fault, make):
     _, analysis = simulate(
-        tmp_path, brisk(FOUR_LEVELS, 50), physique=STRONG, faults=rehearsals(60)[fault]
+        tmp_path, brisk(FOUR_LEVELS, 50), make=make, physique=STRONG, faults=rehearsals(60)[fault]
     )
     fatal = fault in ("long-drop", "backlog", "off-skin")
     assert analysis.result.stop_reason == ("signal_lost" if fatal else "completed")
+    assert not fatal or analysis.exercise_s[1] < 82
     if fault == "long-drop":
         assert analysis.exercise_s[1] == pytest.approx(69, abs=1.2)
         assert analysis.curve.spans_s[-1, 1] > 115
@@ -195,6 +197,79 @@ def rate_packet(bpm):
 
 
 LINK_UP = Kind.LINK, CONNECTED, StrapInfo("strap", "heart-rate", Streams()).to_json()
+
+
+def jogging_engine(lead_in_packet):
+    engine = Engine(SimulatedRig(1, physique=STRONG).setup(brisk()))
+    engine.handle(Entry(0, *LINK_UP))
+    while engine.phase is not Phase.EXERCISE:
+        engine.handle(Entry(engine.now_s + 1, *lead_in_packet))
+        engine.handle(Entry(engine.now_s, Kind.COMMAND, "go"))
+    return engine
+
+
+def bare_rate(bpm):
+    return Kind.PACKET, "00002a37", bytes([0, bpm])
+
+
+@pytest.mark.parametrize(
+    ("before", "bpm_at", "reason", "by_s"),
+    [
+        (bare_rate(120), lambda t: 120, "signal_lost", 42),
+        (bare_rate(120), lambda t: 120 + t // 12, "heart_rate", 800),
+        (rate_packet(120), lambda t: 120 + t % 2, "signal_lost", 26),
+        (rate_packet(120), lambda t: 200, "heart_rate", 22),
+    ],
+    ids=["stuck", "rising", "lost its intervals", "high without intervals"],
+)
+def test_a_rate_without_intervals(before, bpm_at, reason, by_s):
+    engine = jogging_engine(before)
+    while not engine.stop:
+        engine.handle(Entry(engine.now_s + 1, *bare_rate(bpm_at(int(engine.now_s)))))
+    assert (engine.stop.reason, engine.now_s <= by_s) == (reason, True)
+
+
+def replayed_with(analysis, change):
+    """The engine after a recorded log in which each packet has been changed."""
+    session = open_session(Path(analysis.result.file))
+    entries = [change(e) if e.kind == Kind.PACKET else e for e in session.entries()]
+    entries += [Entry(t / 2, Kind.COMMAND, "go") for t in range(60)]
+    engine = Engine(session.test.setup)
+    for entry in sorted(entries, key=lambda entry: entry.time_s):
+        engine.handle(entry)
+    return engine
+
+
+def test_a_slow_link_does_not_disarm_the_lion(tmp_path):
+    analysis = simulate(tmp_path, brisk(recovery_s=30), physique=physique(stamina_s=35))[1]
+    engine = replayed_with(analysis, lambda e: e._replace(time_s=e.time_s + 1.2 * (e.time_s > 40)))
+    assert (engine.stop.reason, engine.stop.pace_verified) == ("pace", True)
+    assert engine.stop.time_s == pytest.approx(analysis.exercise_s[1], abs=4)
+
+
+def test_a_false_reading_stops_the_test_but_gives_no_valid_result(tmp_path):
+    def misread(rig, status):
+        if status.exercise_s > 70:
+            rig.strap._own_rate = lambda time_s: (200, [])
+
+    result = steer(tmp_path, misread).result
+    assert (result.stop_reason, result.flags) == ("heart_rate", ("limit_unconfirmed",))
+    assert not result.valid
+
+
+def test_a_failing_estimate_does_not_cost_the_result(tmp_path):
+    def estimate(result):
+        raise PermissionError("participants.csv")
+
+    rig = SimulatedRig(1, over_radio=False)
+    with LiveTest(
+        rig.setup(brisk(FOUR_LEVELS)), rig, rig.found, tmp_path, estimate=estimate
+    ) as test:
+        test.outcome.result()
+    stored = open_session(test.path).result
+    assert (stored.endured_s, stored.note) == (120, "No estimate: participants.csv")
+
+
 EVENTS = st.one_of(
     st.integers(60, 179).map(rate_packet),
     st.binary(max_size=3).map(lambda data: (Kind.PACKET, "00002a37", b"\x04" + data)),

@@ -95,6 +95,19 @@ def test_a_short_gap_is_bridged_and_a_long_pause_is_not(tmp_path, pause_s, endur
     assert result.coverage == pytest.approx(1 - pause_s / 300, abs=0.01)
 
 
+def test_one_tiny_interval_is_not_taken_for_seconds(ramp):
+    lines = ramp.read_text().splitlines()
+    ramp.write_text("\n".join([*lines[:300], "15", *lines[300:]]))
+    assert one(ramp, max_hr_bpm=190).endured_s == pytest.approx(480, abs=1.5)
+
+
+@pytest.mark.parametrize("rr", [None, 400])
+def test_the_rate_is_used_when_the_intervals_beside_it_are_incomplete(tmp_path, rr):
+    pl.DataFrame({"time": np.arange(101), "hr": 150, "rr": rr}).write_csv(tmp_path / "a.csv")
+    result = one(tmp_path / "a.csv", max_hr_bpm=190)
+    assert (result.aerobic_s, result.coverage) == (100, 1)
+
+
 def test_unknown_is_empty_never_zero(cli, ramp):
     done = cli("features", ramp)
     (row,) = csv.DictReader(done.stdout.splitlines())

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from cpsjt.live.window_display import WindowDisplay
 from cpsjt.records.session import open_session
 from game import sounds
 from game.audio import Audio
+from game.canvas import RED
 from game.forms import Form, Menu
 from game.view import Summary, View
 from game.window import Window, WindowClosedError
@@ -146,11 +148,55 @@ def test_a_whole_visit_and_a_second_participant(window, visits):
     ]
 
 
-def test_frozen_drawing_silences_the_beat_and_stops_the_test(window, visits):
+@pytest.fixture
+def heard(monkeypatch):
+    names = []
+    monkeypatch.setattr(Audio, "_play", lambda _, name: names.append(name))
+    return names
+
+
+@pytest.mark.parametrize("mishap", ["stalls", "crashes"])
+def test_when_the_engine_fails_the_stop_is_seen_and_heard(window, visits, heard, mishap):
+    seen, observe = threading.Event(), visits.rig.observe
+
+    def fail(status):
+        if status.exercise_s > 6 and mishap == "crashes":
+            raise ZeroDivisionError
+        if status.exercise_s > 6:
+            seen.wait(60)
+        return observe(status)
+
+    def look():
+        view = yield from until(View, lambda view: view.shows_stop_sign)
+        assert (view.heart_rate_bpm, view.stop_words) == (None, "Interrupted")
+        seen.set()
+
+    visits.rig.observe = fail
+    window.follow(look())
+    with suppress(ZeroDivisionError):
+        conduct(visits)
+    assert (seen.is_set(), heard.count("stop")) == (True, 1)
+    assert visits.study.cases()[0].result.stop_reason == "interrupted"
+
+
+def test_a_window_without_the_keyboard_says_so(window, recorded):
+    playback = Playback(open_session(Path(recorded.result.file)), 1)
+    playback.seek(60)
+    corners = []
+    for event in (pygame.WINDOWFOCUSLOST, pygame.WINDOWFOCUSGAINED):
+        pygame.event.post(pygame.Event(event))
+        window.pressed()
+        Window.draw_test(window, view_of(playback.status, playback.setup))
+        corners.append(pygame.display.get_surface().get_at((2, 357))[:3] == RED)
+    assert corners == [True, False]
+
+
+def test_frozen_drawing_silences_the_beat_and_stops_the_test(window, visits, heard):
     def freeze():
         yield from until(View, lambda view: view.exercise_s > 3)
         wait_until(pygame.Channel(0).get_busy)
         wait_until(lambda: not pygame.Channel(0).get_busy() and not window.audio.target_spm())
+        wait_until(lambda: "stop" in heard)
 
     window.follow(freeze())
     result = conduct(visits).result
@@ -184,6 +230,7 @@ def test_resizing_and_a_held_event_call_do_not_end_a_test(window, visits, monkey
             yield
         press("space")
 
+    monkeypatch.setattr("cpsjt.live.window_display.DRAG_S", 13)  # As on Windows.
     window.follow(drag())
     assert conduct(visits).result.stop_reason == "operator"
 
@@ -207,11 +254,10 @@ def test_replay_pauses_seeks_and_changes_speed(window, recorded):
     assert playback.finished
 
 
-def test_every_cue_is_heard_and_seen_without_colour(window, recorded, monkeypatch):
+def test_every_cue_is_heard_and_seen_without_colour(window, recorded, heard, monkeypatch):
     playback = Playback(open_session(Path(recorded.result.file)), 1)
     playback.seek(60)
-    calm, heard, pictures = view_of(playback.status, playback.setup), [], set()
-    monkeypatch.setattr(Audio, "_play", lambda _, name: heard.append(name))
+    calm, pictures = view_of(playback.status, playback.setup), set()
     monkeypatch.setattr(Audio, "_is_due", lambda *_: True)
     changes = [{"cue": cue} for cue in ("faster", "ease_off", "lift_knees")]
     changes += [
@@ -227,8 +273,8 @@ def test_every_cue_is_heard_and_seen_without_colour(window, recorded, monkeypatc
         )
         pictures.add((pygame.surfarray.array_red(banner) > 100).tobytes())
     assert len(pictures) == len(changes)
-    assert heard == ["faster", "ease_off", "lift_knees", "roar", "level", "stop"]
-    assert set(heard) <= sounds.cues().keys()
+    assert heard == ["faster", "ease_off", "lift_knees", "roar", "level"]
+    assert {*heard, "stop"} <= sounds.cues().keys()
 
 
 def test_clicks_are_spaced_to_the_sample_through_a_change_of_level(tmp_path):

@@ -76,14 +76,35 @@ def test_implausible_rows_are_refused_by_row_and_column(tmp_path, row, words):
         read_roster(tmp_path / "people.csv")
 
 
+@pytest.mark.parametrize(
+    ("title", "cell", "words"),
+    [
+        ("Max HR (predicted)", "200", "must be measured"),
+        ("HRmax (220-age)", "200", "must be measured"),
+        ("On beta blockers", "yes", "safety"),
+        ("Doctor's ceiling", "120", "safety"),
+        ("Heart rate ceiling", "?", "find out"),
+    ],
+)
+def test_a_column_that_could_raise_the_limit_unseen_is_refused(tmp_path, title, cell, words):
+    (tmp_path / "people.csv").write_text(f"id,age,{title}\na,20,{cell}\n")
+    with pytest.raises(cpsjt.CpsjtError, match=words):
+        read_roster(tmp_path / "people.csv")
+
+
+def test_nobody_is_tested_without_an_age(cli):
+    cli("roster", "add", "P1", "--max-hr", 200)
+    assert "with an age" in cli("run", "P1", fails=True).stderr
+
+
 def test_rewriting_the_roster_keeps_other_columns_and_survives_an_interruption(
     tmp_path, monkeypatch
 ):
     study = cpsjt.Study(tmp_path)
-    study.roster_path.write_text("id;age;Class\na;12;4b\n")
+    study.roster_path.write_text("Spring term\nid;age;Class;Class\na;12;4b;choir\n")
     study.add([ANN])
     before = study.roster_path.read_text(encoding="utf-8")
-    assert next(csv.DictReader(before.splitlines()))["Class"] == "4b"
+    assert (before[:12], before.splitlines()[2][-9:]) == ("Spring term\n", ",4b,choir")
 
     def interrupt(_):
         raise KeyboardInterrupt

@@ -61,7 +61,7 @@ def test_demo_and_replay_reach_the_monitor_apart_and_without_body_measurements(
             "--mqtt",
             broker.url,
             "--station",
-            "a/#+",
+            "a",
         )
         (path,) = tmp_path.glob("demo-study/sessions/*")
         for _ in range(2):
@@ -187,6 +187,12 @@ def test_unsafe_or_malformed_urls_are_refused(url, monkeypatch):
     with pytest.raises(cpsjt.CpsjtError) as refusal:
         Broker.from_url(url)
     assert "s3cret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("name", ["a/#+", "Зал 1", ""])
+def test_a_station_name_that_cannot_be_a_topic_is_refused(name):
+    with pytest.raises(cpsjt.CpsjtError, match="cannot be called"):
+        Station(Broker.from_url("mqtt://127.0.0.1:1"), name, print)
 
 
 def state(**values):

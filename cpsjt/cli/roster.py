@@ -88,15 +88,11 @@ def list_people(study: options.StudyFolder = options.STUDY) -> None:
         return
     rows = [person.model_dump(exclude_defaults=True) for person in people]
     names = [name for name in type(people[0]).model_fields if any(name in row for row in rows)]
-    print_columns(
-        [
-            names,
-            *(
-                [str(row.get(name, "")).removesuffix(".0" * (name != "id")) for name in names]
-                for row in rows
-            ),
-        ]
-    )
+    print_columns([names, *([_cell(row.get(name, "")) for name in names] for row in rows)])
+
+
+def _cell(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 @app.command()

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from cpsjt.cli.output import say
 from cpsjt.live.display import Display
 from cpsjt.live.terminal_display import TerminalDisplay
+from cpsjt.records.files import safe_name
 from cpsjt.telemetry.broker import Broker
 from cpsjt.telemetry.station import Station
 
@@ -49,6 +50,6 @@ def open_station(
     if url is None:
         yield None
         return
-    name = name or f"{socket.gethostname().partition('.')[0][:30]}-{os.getpid()}"
+    name = name or safe_name(f"{socket.gethostname().partition('.')[0][:30]}-{os.getpid()}")
     with closing(Station(Broker.from_url(url), name, say, replay=replay)) as station:
         yield station

@@ -116,15 +116,16 @@ def run(
     from cpsjt.study.folder import Study
 
     folder, rules, rig = Study(study), load_protocol(protocol), Rig()
-    person = folder.testable(participant, rules) if participant else None
+    person = folder.testable(participant) if participant else None
     with ThreadPoolExecutor(1) as pool:  # Better to hear that Bluetooth is off before any form.
         pool.submit(rig.scan, 0.1).result()
     with (
         open_station(mqtt, station) as telemetry,
         open_display(headless, fullscreen, mute, reduced_motion, needs_beat=True) as display,
     ):
-        if isinstance(display, TerminalDisplay) and not sys.stdin.isatty():
-            raise InputError("A real test needs a keyboard for the stop key. Run it in a terminal.")
+        on_terminal = sys.stdin.isatty() and sys.stderr.isatty()
+        if isinstance(display, TerminalDisplay) and not on_terminal:
+            raise InputError("A real test needs its stop key and its view. Run it in a terminal.")
         visits = Visits(display, rig, folder, rules, say, telemetry)
         visits.run(person, strap)
         _wait_for_reports(visits)

@@ -6,7 +6,9 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
 from cpsjt.live.playback import Playback
+from cpsjt.live.viewing import stopped
 from cpsjt.trial.facts import Command
+from cpsjt.trial.status import Status
 from game.forms import Form, Menu
 from game.view import Summary
 
@@ -43,6 +45,12 @@ class Display(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+
+def watched_status(test: "LiveTest") -> Status:
+    """What to show someone who is jogging. A stalled engine's last status is no longer true."""
+    status = test.status
+    return stopped(status) if status.target_spm and test.has_stalled() else status
 
 
 class Keys:

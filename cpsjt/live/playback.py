@@ -5,6 +5,7 @@ from bisect import bisect_right
 from cpsjt.log import Kind
 from cpsjt.records.session import Session
 from cpsjt.trial.engine import ReplayEngine
+from cpsjt.trial.facts import Phase
 from cpsjt.trial.status import Status
 
 _SEEK_S = 10.0
@@ -34,6 +35,9 @@ class Playback:
 
     def beat_spm(self) -> float | None:
         return None if self.paused else self.status.target_spm
+
+    def ended_in_stop(self) -> bool:
+        return self.status.phase is Phase.RECOVERY
 
     def advance(self, real_s: float) -> None:
         if not self.paused:

@@ -29,8 +29,8 @@ _CONSENTS = {"None": Consent.NONE, "Own": Consent.OWN, "Guardian": Consent.GUARD
 
 def limit_words(person: Participant, protocol: Protocol) -> str:
     limit = heart_limit(person, protocol.limit)
-    if limit is None:
-        return "no age or max HR"
+    if limit is None or person.age_years is None:
+        return "needs an age"
     origin = "ceiling" if limit.lowered_by_ceiling else "from age" if limit.predicted else "CPET"
     return f"stops at {limit.stop_hr_bpm:.0f} bpm ({origin})"
 

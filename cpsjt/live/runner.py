@@ -12,7 +12,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from cpsjt.errors import InputError
 from cpsjt.live.rig import Rig
 from cpsjt.log import TICK_S, Entry, Kind
 from cpsjt.records.recorder import Recorder
@@ -29,7 +28,7 @@ _ENGINE_SILENT_S = 1.5
 
 
 class LiveTest:
-    """`status`, `command` and `heartbeat` are for any thread; the rest happens on its own."""
+    """Its public names are for any thread; the rest happens on its own."""
 
     def __init__(
         self,
@@ -51,6 +50,7 @@ class LiveTest:
         self._changes_recorded = 0
         self._heartbeat_due_s, self._ticked_at_s = math.inf, -math.inf
         self._crash: Exception | None = None
+        self._stalled = False
         warm_up()
         rig.prepare(setup)
         self._recorder = Recorder(sessions_folder, setup)
@@ -79,8 +79,21 @@ class LiveTest:
 
     def beat_spm(self) -> float | None:
         """The beat to play. Nobody is urged on unless the engine is watching their heart."""
-        watching = time.monotonic() - self._ticked_at_s < _ENGINE_SILENT_S
-        return self.status.target_spm if watching else None
+        return None if self.has_stalled() else self.status.target_spm
+
+    def has_stalled(self) -> bool:
+        """Whether the engine fell silent while they jogged. Once seen, that ends the test."""
+        if self.status.target_spm and time.monotonic() - self._ticked_at_s > _ENGINE_SILENT_S:
+            self._stalled = True
+        return self._stalled
+
+    def ended_in_stop(self) -> bool:
+        """Why the beat fell silent: only a passed practice needs no alarm."""
+        return self.status.phase is not Phase.REST
+
+    @property
+    def reached_recovery(self) -> bool:
+        return any(phase is Phase.RECOVERY for _, phase in self._engine.phase_changes)
 
     def _work(self) -> None:
         analysis = None
@@ -117,7 +130,7 @@ class LiveTest:
             raise self._crash
         if self._recorder.failure:
             self.command(Command.CLOSE)
-        if time.monotonic() > self._heartbeat_due_s and self.status.target_spm:
+        if self.status.target_spm and (self._stalled or time.monotonic() > self._heartbeat_due_s):
             self.command(Command.INTERRUPT)
         while self._commands:
             self._take(Kind.COMMAND, self._commands.popleft())
@@ -150,5 +163,5 @@ class LiveTest:
         analysis = analyse_test(decode_log(self._entries), test)
         try:
             return replace(analysis, result=self._estimate(analysis.result))
-        except InputError as error:
+        except Exception as error:  # Nothing wrong with the study may cost this test its result.
             return replace(analysis, result=replace(analysis.result, note=f"No estimate: {error}"))

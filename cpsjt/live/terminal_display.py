@@ -13,7 +13,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from cpsjt.live.display import Display, Keys
+from cpsjt.live.display import Display, Keys, watched_status
 from cpsjt.live.keyboard import key_presses
 from cpsjt.live.playback import Playback
 from cpsjt.live.viewing import view_of
@@ -72,12 +72,15 @@ class TerminalDisplay(Display):
     def watch(self, test: "LiveTest", debrief: Form | None) -> None:
         keys = Keys(test, time.monotonic)
         if self._audio:
-            self._audio.target_spm = test.beat_spm
+            self._audio.target_spm, self._audio.ended_in_stop = test.beat_spm, test.ended_in_stop
         with self._live() as (draw, pressed):
             while not wait([test.outcome], _REFRESH_S).done:
                 if self._audio:  # Someone is really jogging, and needs this view to be alive.
                     test.heartbeat()
-                draw(view_of(test.status, test.setup))
+                view = view_of(watched_status(test) if self._audio else test.status, test.setup)
+                draw(view)
+                if self._audio and not self._audio.available and view.shows_stop_sign:
+                    self._console.bell()
                 for key in pressed():
                     keys.press(key)
 

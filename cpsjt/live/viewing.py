@@ -1,7 +1,7 @@
 """The engine's status and a result, put as what people see."""
 
 from cpsjt.trial.analysis import Analysis
-from cpsjt.trial.facts import STOP_WORDS, Setup, Source
+from cpsjt.trial.facts import STOP_WORDS, Phase, Setup, Source, StopReason
 from cpsjt.trial.per_second import per_second
 from cpsjt.trial.pulse import RateSource
 from cpsjt.trial.result import FLAG_WORDS, Result
@@ -16,7 +16,21 @@ _SIGNAL_WORDS = {
 
 
 def label_of(source: Source | None, *, replay: bool = False) -> str | None:
-    return " ".join(["SIMULATED"] * (source is Source.SIMULATED) + ["REPLAY"] * replay) or None
+    if source is Source.SIMULATED:
+        return "SIMULATED REPLAY" if replay else "SIMULATED"
+    return "REPLAY" if replay else None
+
+
+def stopped(status: Status) -> Status:
+    """The first moment of a stop, for when the engine cannot go on to a recovery."""
+    return status._replace(
+        phase=Phase.RECOVERY,
+        phase_s=0.0,
+        target_spm=None,
+        heart_rate_bpm=None,
+        rate_source=None,
+        stop_reason=status.stop_reason or StopReason.INTERRUPTED,
+    )
 
 
 def signal_words(status: Status) -> str:

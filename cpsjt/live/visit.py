@@ -23,7 +23,7 @@ from cpsjt.study.folder import Study
 from cpsjt.telemetry.station import Station
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.facts import Setup
-from cpsjt.trial.participant import Participant, heart_limit
+from cpsjt.trial.participant import Participant
 from cpsjt.trial.protocol import Protocol
 from cpsjt.trial.warm_up import warm_up
 from cpsjt.vo2max.cases import Case
@@ -67,7 +67,7 @@ class Visits:
             with test:
                 self.display.watch(test, debrief)
                 self.display.wait("Saving", test.outcome)
-            if debrief and not debrief.accepted and test.status.level:
+            if debrief and not debrief.accepted and test.reached_recovery:
                 self.display.ask(debrief)
         finally:
             analysis = self._finish(test, debrief)
@@ -126,11 +126,10 @@ class Visits:
             if not self.display.ask(menu) or menu.focus is None:
                 return None
             if menu.focus < len(people):
-                if heart_limit(people[menu.focus], self.protocol.limit):
-                    return people[menu.focus]
-                message = (
-                    f"{people[menu.focus].id} needs an age or a max HR in {self.study.roster_path}."
-                )
+                try:
+                    return self.study.testable(people[menu.focus].id)
+                except InputError as error:
+                    message = str(error)
             elif self.display.ask(form := questions.participant_form(roster, menu.typed)):
                 try:
                     return self.study.add([questions.participant_from(form.values)])[0]

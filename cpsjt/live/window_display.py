@@ -1,22 +1,24 @@
 """A visit in the game's window, which owns the main thread."""
 
 import math
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from cpsjt.live.display import Display, Keys
+from cpsjt.live.display import Display, Keys, watched_status
 from cpsjt.live.playback import Playback
 from cpsjt.live.runner import LiveTest
-from cpsjt.live.viewing import view_of
+from cpsjt.live.viewing import stopped, view_of
 from cpsjt.trial.facts import Phase
 from game.forms import Form, Menu
 from game.view import Summary, Transport
 from game.window import Window
 
-_DRAG_S = 13.0
-"""Windows holds the event call for as long as the window is dragged or resized."""
+DRAG_S = 0.0 if sys.platform == "linux" else 13.0
+"""Windows and macOS hold the event call for as long as the window is dragged or resized."""
+_LAST_STOP_SIGN_S = 3.0
 
 
 class WindowDisplay(Display):
@@ -39,21 +41,30 @@ class WindowDisplay(Display):
             self.window.pressed()
 
     def watch(self, test: LiveTest, debrief: Form | None) -> None:
-        window, keys = self.window, Keys(test, time.monotonic)
-        window.audio.target_spm = test.beat_spm
+        window, keys, jogging = self.window, Keys(test, time.monotonic), False
+        window.audio.target_spm, window.audio.ended_in_stop = test.beat_spm, test.ended_in_stop
         while test.status.phase is not Phase.DONE and not test.outcome.done():
             test.heartbeat()
-            view = view_of(test.status, test.setup)
+            view = view_of(watched_status(test), test.setup)
+            jogging = view.target_spm is not None
             asking = view.phase == Phase.RECOVERY and not view.shows_stop_sign
             form = debrief if asking and debrief and not debrief.accepted else None
             window.draw_test(view, form=form)
-            test.heartbeat(_DRAG_S)
+            test.heartbeat(DRAG_S)
             for key in window.pressed():
-                (form.press if form and key != "escape" else keys.press)(key)
+                if form and key != "escape":
+                    form.press(key)
+                else:
+                    keys.press(key)
+        until_s = time.monotonic() + _LAST_STOP_SIGN_S
+        while jogging and time.monotonic() < until_s:  # It ended with no recovery to show STOP in.
+            window.draw_test(view_of(stopped(test.status), test.setup))
+            window.pressed()
 
     def play(self, playback: Playback, on_status: Callable[[], None]) -> None:
         window, last_s = self.window, time.monotonic()
         window.audio.target_spm = playback.beat_spm
+        window.audio.ended_in_stop = playback.ended_in_stop
         while not playback.finished:
             on_status()
             transport = Transport(playback.length_s, playback.speed, playback.paused)
@@ -63,7 +74,9 @@ class WindowDisplay(Display):
             if window.seek_share is not None:
                 playback.seek(window.seek_share * playback.length_s)
                 window.seek_share = None
-            playback.advance(-last_s + (last_s := time.monotonic()))
+            now_s = time.monotonic()
+            playback.advance(now_s - last_s)
+            last_s = now_s
         window.audio.target_spm = lambda: None
 
     def show(self, summary: Summary, for_s: float | None = None) -> bool:

@@ -58,26 +58,39 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
     return list({file.resolve(): file for file in found}.values())
 
 
+@dataclass
+class _Siblings:
+    started_s: float
+    by_kind: dict[str, Path]
+
+    def has_room_for(self, kind: str, started_s: float) -> bool:
+        near = abs(started_s - self.started_s) <= _SIBLINGS_START_WITHIN_S
+        return near and kind not in self.by_kind
+
+    @property
+    def files(self) -> list[Path]:
+        """The ECG first."""
+        return [self.by_kind[kind] for kind in sorted(self.by_kind, key=lambda k: k != "ECG")]
+
+
 def group_siblings(files: Iterable[Path]) -> list[list[Path]]:
     """Polar Sensor Logger writes a file per signal, named for the moment each one began."""
-    groups: list[list[Path]] = []
-    by_name: dict[tuple[Path, str], list[tuple[float, set[str], list[Path]]]] = {}
+    groups: list[_Siblings] = []
+    by_name: dict[tuple[Path, str], list[_Siblings]] = {}
     for file in files:
         match = _SIBLING.fullmatch(file.stem)
         if not match:
-            groups.append([file])
+            groups.append(_Siblings(0.0, {"": file}))
             continue
         started_s, kind = _seconds(match[2]), match[3].upper()
-        others = by_name.setdefault((file.parent, match[1].lower()), [])
-        for other_s, kinds, group in others[::-1]:
-            if abs(other_s - started_s) <= _SIBLINGS_START_WITHIN_S and kind not in kinds:
-                kinds.add(kind)
-                group.insert(0 if kind == "ECG" else len(group), file)
-                break
-        else:
-            groups.append([file])
-            others.append((started_s, {kind}, groups[-1]))
-    return groups
+        namesakes = by_name.setdefault((file.parent, match[1].lower()), [])
+        group = next((g for g in reversed(namesakes) if g.has_room_for(kind, started_s)), None)
+        if group is None:
+            group = _Siblings(started_s, {})
+            groups.append(group)
+            namesakes.append(group)
+        group.by_kind[kind] = file
+    return [group.files for group in groups]
 
 
 def _seconds(stamp: str | None) -> float:

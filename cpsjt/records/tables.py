@@ -67,6 +67,10 @@ class Table:
     def __len__(self) -> int:
         return self._cells.height
 
+    def title(self) -> str:
+        """The lines above the header."""
+        return b"".join(islice(io.BytesIO(self._data), self._first_line - 2)).decode()
+
     def find(self, names: Collection[str]) -> int | None:
         """The column with one of these plain names; an error if two could be meant."""
         found = [i for i, heading in enumerate(self.headings) if heading.name in names]

@@ -20,7 +20,8 @@ _STATE = np.dtype(
         ("run", "i8"),
         ("anchor", "f8"),
         ("phase", "f8"),
-        ("beats_s", "f8", (2,)),
+        ("last_s", "f8"),
+        ("before_last_s", "f8"),
         ("drifted_in", "?"),
     ],
     True,
@@ -51,12 +52,8 @@ def _are_footfalls(states: Record, beats_s: Floats, steps_s: Floats) -> Flags:
             state.run, state.anchor = 1, phase
         state.phase = phase
         # Two beats to a step, at 230 a minute or more, are a heart and its footfalls in turn.
-        steps_since = (
-            phase
-            - _phase(state.beats_s[1], steps_s)
-            + (np.searchsorted(steps_s, beat_s) - np.searchsorted(steps_s, state.beats_s[1]))
-        )
-        state.beats_s[0], state.beats_s[1] = beat_s, state.beats_s[0]
+        steps_since = _steps_until(beat_s, steps_s) - _steps_until(state.before_last_s, steps_s)
+        state.before_last_s, state.last_s = state.last_s, beat_s
         in_step = _NO_HEART_AFTER_BEATS if state.drifted_in else _SUSPECT_AFTER_BEATS
         footfalls[i] = state.run >= in_step or abs(steps_since - 1) < _IN_STEP_CYCLES / 2
     return footfalls
@@ -70,6 +67,11 @@ def _phase(beat_s: float, steps_s: Floats) -> float:
         return math.nan
     phase = 2 * (beat_s - steps_s[last]) / (steps_s[last] - steps_s[last - 2])
     return float(phase) if phase < _STALE_AFTER_STEPS else math.nan
+
+
+@compiled
+def _steps_until(beat_s: float, steps_s: Floats) -> float:
+    return float(np.searchsorted(steps_s, beat_s)) + _phase(beat_s, steps_s)
 
 
 @compiled

@@ -42,6 +42,10 @@ class RateMeter:
             self.bpm, self.time_s = bpm, float(self._end_s[-1])
         return math.isfinite(bpm)
 
+    def accept(self, bpm: float, time_s: float) -> None:
+        """Take the word of a source that gives no intervals."""
+        self.bpm, self.time_s = bpm, time_s
+
     def is_running_at(self, bpm: float, count: int) -> bool:
         """Whether the last `count` raw intervals are all this fast. Repair could hide them."""
         if len(self._rr_s) < count or self._rr_s[-count:].max() > 60 / bpm:

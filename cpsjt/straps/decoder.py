@@ -8,7 +8,7 @@ from cpsjt.log import CONNECTED, Entry, Kind
 from cpsjt.straps.codec import Codec, Frame, StrapInfo, Stream, channel
 from cpsjt.straps.codecs import CODECS
 from cpsjt.straps.codecs.standard import BATTERY_LEVEL, decode_battery_percent
-from cpsjt.straps.timing import FrameClock, IntervalClock, TimedFrame
+from cpsjt.straps.timing import FrameClock, IntervalClock, RateCheck, TimedFrame
 
 _BATTERY_CHANNEL = channel(BATTERY_LEVEL)
 _PLAUSIBLE_BPM = (25, 260)
@@ -20,6 +20,8 @@ class TimedRate(NamedTuple):
     time_s: float
     bpm: float
     intervals: list[tuple[float, float]]
+    doubtful: bool = False
+    """Perhaps old or stuck. It may stop a test, but never keep one going."""
 
 
 class Decoder:
@@ -36,7 +38,7 @@ class Decoder:
         self._codec: Codec | None = None
         self._frames = FrameClock({})
         self._intervals = IntervalClock()
-        self._sends_intervals = False
+        self._check = RateCheck()
 
     def decode(self, entry: Entry) -> TimedFrame | TimedRate | None:
         time_s, kind, name, data = entry
@@ -60,11 +62,10 @@ class Decoder:
             return None
         if not _PLAUSIBLE_BPM[0] <= reading.bpm <= _PLAUSIBLE_BPM[1]:
             return None
-        if reading.rr_s:
-            self._sends_intervals = True
-            return TimedRate(time_s, reading.bpm, self._intervals.place(reading.rr_s, time_s))
-        # A strap that has lost the beat goes on repeating its last rate, without intervals.
-        return None if self._sends_intervals else TimedRate(time_s, reading.bpm, [])
+        if self._check.is_doubtful(reading, time_s):
+            return TimedRate(time_s, reading.bpm, [], doubtful=True)
+        intervals = self._intervals.place(reading.rr_s, time_s) if reading.rr_s else []
+        return TimedRate(time_s, reading.bpm, intervals)
 
     def rate_hz(self, stream: Stream) -> float:
         """The nominal rate of a stream that has just given a frame."""

@@ -80,7 +80,7 @@ class _Connection:
         waiting = asyncio.create_task(dropped.wait())
         try:
             await asyncio.wait([serving, waiting], return_when=asyncio.FIRST_COMPLETED)
-            if serving.done() and not dropped.is_set():
+            if serving.done() and not serving.cancelled() and not dropped.is_set():
                 serving.result()
             raise StrapError("The link dropped; reconnecting. Keep the computer near and in view.")
         finally:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from cpsjt.straps.codec import Frame, Stream
+from cpsjt.straps.codec import Frame, StrapRate, Stream
 
 _RATE_TOLERANCE = 0.08
 _SLEW = 0.0005
@@ -16,6 +16,9 @@ _STEP_S = 0.04
 _RESET_S = 30.0
 _RESET_FRAMES = 4
 _RR_DELAY_S = 0.7
+_LEAST_DELIVERED_SHARE = 0.8
+_MOST_LAG_S = 3.0
+_STUCK_RATE_S = 30.0
 
 
 class TimedFrame(NamedTuple):
@@ -110,3 +113,26 @@ class IntervalClock:
             placed.append((end_s, length_s))
         self._end_s = end_s
         return placed
+
+
+class RateCheck:
+    """Whether a strap's own rate is news. It has no stamp, so an old one looks like any other."""
+
+    def __init__(self) -> None:
+        self._sends_intervals = False
+        self._bpm = self._changed_s = self._lag_s = 0.0
+        self._arrival_s: float | None = None
+
+    def is_doubtful(self, rate: StrapRate, arrival_s: float) -> bool:
+        # A packet covers a second, or its intervals. A link that brings much less is queueing.
+        waited_s = 0.0 if self._arrival_s is None else arrival_s - self._arrival_s
+        covered_s = max(sum(rate.rr_s), 1) / _LEAST_DELIVERED_SHARE
+        self._lag_s += min(waited_s, _MOST_LAG_S) - covered_s
+        self._lag_s, self._arrival_s = min(max(self._lag_s, 0), 2 * _MOST_LAG_S), arrival_s
+
+        # A strap that has lost the beat goes on repeating its last rate, without intervals.
+        if rate.bpm != self._bpm:
+            self._bpm, self._changed_s = rate.bpm, arrival_s
+        self._sends_intervals |= bool(rate.rr_s)
+        stuck = self._sends_intervals or arrival_s - self._changed_s > _STUCK_RATE_S
+        return self._lag_s > _MOST_LAG_S or (stuck and not rate.rr_s)

@@ -11,8 +11,7 @@ from cpsjt.records.recording import stored_result
 from cpsjt.records.session import Session, StillRecordingError, journal_of, open_session
 from cpsjt.records.table_output import result_row, write_table
 from cpsjt.study.roster import Roster, read_roster
-from cpsjt.trial.participant import Participant, heart_limit
-from cpsjt.trial.protocol import Protocol
+from cpsjt.trial.participant import Participant
 from cpsjt.vo2max.calibration import FEWEST_PEOPLE, ModelFile, calibrate, trainable
 from cpsjt.vo2max.cases import Case, pools
 from cpsjt.vo2max.estimate import Estimator
@@ -56,12 +55,12 @@ class Study:
             raise InputError(f"{self.folder} holds no sessions. Name your study with --study.")
         return self.sessions_folder
 
-    def testable(self, participant_id: str, protocol: Protocol) -> Participant:
+    def testable(self, participant_id: str) -> Participant:
         person = self.roster().get(participant_id)
-        if person is None or heart_limit(person, protocol.limit) is None:
+        if person is None or person.age_years is None:  # Age decides who must consent.
             raise InputError(
-                f"{participant_id!r} needs to be in {self.roster_path} with an age or a max HR. "
-                "Use `cpsjt roster add`, or `cpsjt run` with no name."
+                f"{participant_id!r} needs to be in {self.roster_path} with an age. "
+                "Enter it there, or use `cpsjt roster add ID --age N`."
             )
         return person
 

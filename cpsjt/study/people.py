@@ -17,7 +17,7 @@ _SPELLINGS = {
     "max_hr_bpm": (
         "maxhr hrmax maxheartrate maximumheartrate maximalheartrate mhr cpetmaxhr cpethrmax"
     ),
-    "ceiling_bpm": "ceiling hrceiling ceilinghr",
+    "ceiling_bpm": "ceiling hrceiling ceilinghr heartrateceiling clinicianceiling hrlimit",
     "lab_vo2max": "labvo2max vo2maxlab measuredvo2max cpetvo2max vo2max vo2peak vo2maxmlkgmin",
     "rate_limiting_medication": "ratelimitingmedication medication betablocker betablockers",
     "football_per_week": "football footballperweek",
@@ -36,11 +36,14 @@ SPELLINGS = {field: spellings.split() for field, spellings in _SPELLINGS.items()
 FIELD_OF = {spelling: field for field, spellings in SPELLINGS.items() for spelling in spellings}
 YES_OR_NO = ("rate_limiting_medication", "mother_overweight")
 
+_PER_MINUTE = ("", "bpm", "beatsmin", "1min", "min", "cpet", "lab", "measured")
 _LENGTHS_CM = {"": 1, "cm": 1, "m": 100, "mm": 0.1, "in": 2.54}
 _SCALES: dict[str, dict[str, float]] = {
     "weight_kg": {"": 1, "kg": 1, "lb": 0.45359237},
     "age_years": {"": 1, "years": 1, "y": 1, "yr": 1, "months": 1 / 12},
     "lab_vo2max": {"": 1, "mlkgmin": 1, "mlminkg": 1, "mlkg1min1": 1, "min": 1},
+    # Anything else in brackets, such as "predicted", could pass a guess off as a measurement.
+    **dict.fromkeys(("max_hr_bpm", "ceiling_bpm"), dict.fromkeys(_PER_MINUTE, 1.0)),
     "distance_m": {"": 1, "m": 1, "km": 1000},
     **dict.fromkeys(("height_cm", "waist1_cm", "waist2_cm", "hip_cm"), _LENGTHS_CM),
 }
@@ -64,6 +67,14 @@ def read_field(table: "Table", column: int, field: str) -> list[Value]:
     if field in YES_OR_NO:
         return _words(table, column, _ANSWERS, "yes or no")
     scale = _SCALES[field].get(heading.unit) if field in _SCALES else 1
+    if scale is None and field == "max_hr_bpm":
+        raise InputError(
+            f"{table.path}, column {heading.text!r}: max HR must be measured in a laboratory. If "
+            "it was, title the column 'max HR'. If not, remove it, and the limit comes from age."
+        )
+    if field == "ceiling_bpm" and "?" in (texts := table.texts(column)):
+        place = table.place(texts.index("?"), column)
+        raise InputError(f"{place}: find out the ceiling, or empty the cell if there is none.")
     if scale is None:
         units = ", ".join(filter(None, _SCALES[field]))
         raise InputError(

@@ -1,6 +1,7 @@
 """The roster: `participants.csv`, or any table of people to import."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _ALWAYS_WRITTEN = ("id", "sex", "age_years", "height_cm", "weight_kg", "max_hr_bpm", "lab_vo2max")
 _MOST_FAULTS_SHOWN = 10
+_ABOUT_SAFETY = re.compile("ceiling|(hr|rate|pulse)limit|blocker|medicat")
 
 
 @dataclass
@@ -28,6 +30,8 @@ class Roster:
     """By case-folded ID, since p01 and P01 are one person."""
     other_columns: dict[str, dict[str, str]] = field(default_factory=dict)
     """Cells that cpsjt does not use, kept so that rewriting the file loses nothing."""
+    title: str = ""
+    """The lines above the header, likewise."""
 
     def get(self, participant_id: str) -> Participant | None:
         return self.people.get(participant_id.strip().casefold())
@@ -51,7 +55,7 @@ class Roster:
         tidy = [
             {k: f"{v:g}" if isinstance(v, float) else v for k, v in row.items()} for row in rows
         ]
-        write_text(path, csv_text(tidy, list(used)))
+        write_text(path, self.title + csv_text(tidy, list(used)))
 
 
 def checked_participant(values: Mapping[str, object]) -> Participant:
@@ -83,12 +87,8 @@ def read_roster(path: Path) -> Roster:
         f: c for f in Participant.model_fields if (c := table.find(SPELLINGS[f])) is not None
     }
     values = {name: read_field(table, column, name) for name, column in columns.items()}
-    others = {
-        heading.text or f"column {column + 1}": table.texts(column)
-        for column, heading in enumerate(table.headings)
-        if column not in columns.values() and (heading.text or any(table.texts(column)))
-    }
-    roster, faults = Roster(), []
+    others = _other_columns(table, columns.values())
+    roster, faults = Roster(title=table.title()), []
     for row in range(len(table)):
         try:
             person = Participant.model_validate(
@@ -104,12 +104,28 @@ def read_roster(path: Path) -> Roster:
             name: cells[row] for name, cells in others.items()
         }
     if faults:
-        more = [f"And {len(faults) - _MOST_FAULTS_SHOWN} more."] * (
-            len(faults) > _MOST_FAULTS_SHOWN
-        )
-        remedy = "Correct these, or name the unit in the header, as in 'Height (m)'."
-        raise InputError("\n".join([*faults[:_MOST_FAULTS_SHOWN], *more, remedy]))
+        if len(faults) > _MOST_FAULTS_SHOWN:
+            faults[_MOST_FAULTS_SHOWN:] = [f"And {len(faults) - _MOST_FAULTS_SHOWN} more."]
+        remedy = "Correct these. Another unit goes in the header, as in 'Height (m)'."
+        raise InputError("\n".join([*faults, remedy]))
     return roster
+
+
+def _other_columns(table: "Table", used: Collection[int]) -> dict[str, list[str]]:
+    others: dict[str, list[str]] = {}
+    for column, heading in enumerate(table.headings):
+        if column in used or not (heading.text or any(table.texts(column))):
+            continue
+        if _ABOUT_SAFETY.search(heading.name):
+            raise InputError(
+                f"{table.path}: column {heading.text!r} may bear on safety, and would be ignored. "
+                "Title it 'ceiling' (bpm) or 'medication' (yes or no), or else 'notes'."
+            )
+        unique = heading.text and heading.text not in others
+        others[heading.text if unique else f"{heading.text or 'column'} {column + 1}"] = (
+            table.texts(column)
+        )
+    return others
 
 
 def _fault(table: "Table", row: int, column: int | None, why: str) -> str:

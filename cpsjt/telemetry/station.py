@@ -12,6 +12,7 @@ import aiomqtt
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 
+from cpsjt.errors import InputError
 from cpsjt.records.files import safe_name
 from cpsjt.records.table_output import result_row
 from cpsjt.telemetry.broker import Broker
@@ -31,8 +32,12 @@ class Station:
     def __init__(
         self, broker: Broker, name: str, warn: Callable[[str], None], *, replay: bool = False
     ) -> None:
+        if name != safe_name(name):  # Tidying two names into one would hide a station's alarms.
+            raise InputError(
+                f"A station cannot be called {name!r}. Use up to 40 of A–Z, digits and hyphens."
+            )
         self._broker, self._warn, self._replay = broker, warn, replay
-        self._topic = f"{broker.root}/{safe_name(name)}"
+        self._topic = f"{broker.root}/{name}"
         self._latest: tuple[Setup, Status, float] | None = None
         self._events: deque[State] = deque(maxlen=_MOST_EVENTS)
         self._results: deque[Outcome] = deque(maxlen=_MOST_RESULTS)

@@ -13,7 +13,7 @@ from cpsjt.straps.codec import Stream
 from cpsjt.straps.decoder import Decoder, TimedRate
 from cpsjt.straps.timing import TimedFrame
 from cpsjt.trial.facts import RecordedTest, Source, StopReason
-from cpsjt.trial.features import extract_features, midpoints_s, pace_flags
+from cpsjt.trial.features import AT_LIMIT_WITHIN_BPM, extract_features, midpoints_s, pace_flags
 from cpsjt.trial.participant import Participant, heart_limit
 from cpsjt.trial.protocol import Protocol, bundled_protocol
 from cpsjt.trial.result import Flag, Result
@@ -21,7 +21,6 @@ from cpsjt.trial.result import Flag, Result
 ANONYMOUS = "(unknown)"
 _ENDS_AT_LIMIT_BPM = 0.5
 """A recording that was ended at the limit may fall this short of it once smoothed."""
-_LIMIT_CLAIM_BPM = 5.0
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,8 @@ def decode_log(entries: Iterable[Entry]) -> Signals:
     for reading in filter(None, map(decoder.decode, entries)):
         if isinstance(reading, TimedRate):
             intervals += reading.intervals
-            rates.append(reading[:2])
+            if not reading.doubtful:
+                rates.append((reading.time_s, reading.bpm))
             continue
         if reading.stream not in rates_hz:
             rates_hz[reading.stream] = decoder.rate_hz(reading.stream)
@@ -72,12 +72,14 @@ def analyse_test(signals: Signals, test: RecordedTest) -> Analysis:
     """The features of one of our own tests, within its recorded phases."""
     setup, stop, end_s = test.setup, test.stop, test.end_s
     protocol, start_s = setup.protocol, stop.exercise_start_s
-    cut_short = start_s is not None and end_s < stop.time_s + protocol.phases.recovery_s - 0.5
+    flags = pace_flags(stop, protocol)
+    if start_s is not None and end_s < stop.time_s + protocol.phases.recovery_s - 0.5:
+        flags += (Flag.RECOVERY_INCOMPLETE,)
     known = Result(
         participant=setup.participant.id,
         source=setup.source,
         stop_reason=stop.reason,
-        flags=(*pace_flags(stop, protocol), *[Flag.RECOVERY_INCOMPLETE] * cut_short),
+        flags=flags,
         protocol=protocol.key,
         started_at=setup.started_at.isoformat(timespec="seconds"),
     )
@@ -108,7 +110,7 @@ def analyse_import(signals: Signals, declared: Declared, started_at: str | None 
             reason, end_s = StopReason.HEART_RATE, float(time_s[np.argmax(short_bpm <= 0)])
         elif reason is None and short_bpm[-1] <= _ENDS_AT_LIMIT_BPM:
             reason = StopReason.HEART_RATE
-        elif reason is StopReason.HEART_RATE and not (short_bpm <= _LIMIT_CLAIM_BPM).any():
+        elif reason is StopReason.HEART_RATE and not (short_bpm <= AT_LIMIT_WITHIN_BPM).any():
             reason = None
     known = Result(
         participant=None if participant.id == ANONYMOUS else participant.id,

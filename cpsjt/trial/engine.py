@@ -21,7 +21,8 @@ from cpsjt.trial.vitals import Vitals
 JOGGING = (Phase.PRACTICE, Phase.EXERCISE)
 LONGEST_WAIT_S = 3600.0
 """A test left in the check or at rest for this long is closed."""
-_GAIT_FRESH_S = 1.0
+_GAIT_SILENT_S = 1.0
+_LEAST_JUDGED_SHARE = 0.6
 _MOST_WEAK_PRACTICE = 0.3
 _GO_LEADS_TO = {Phase.CHECK: Phase.PRACTICE, Phase.REST: Phase.COUNTDOWN}
 _STOP_COMMANDS = {
@@ -154,11 +155,13 @@ class Engine:
 
     def _stop(self, reason: StopReason) -> None:
         start_s = self._exercise_start_s
+        to_judge_s = self._exercise_s() - self._protocol.lion.grace_s - _GAIT_SILENT_S
+        judged = self._chase.judged_s >= _LEAST_JUDGED_SHARE * to_judge_s
         self.stop = Stop(
             reason=reason,
             time_s=self.now_s if start_s is None else start_s + self._exercise_s(),
             exercise_start_s=start_s,
-            pace_verified=self._vitals.expects_acceleration,
+            pace_verified=self._vitals.expects_acceleration and judged,
             too_fast_s=self._chase.too_fast_s,
             off_pace_s=self._chase.off_pace_s - self._chase.deficit_s,
         )
@@ -195,8 +198,9 @@ class Engine:
 
     def _fresh_gait(self) -> Gait | None:
         gait = self._vitals.gait
-        fresh_s = _GAIT_FRESH_S if self.phase in JOGGING else self._protocol.signal.stale_s
-        return gait if gait and self.now_s - gait.time_s <= fresh_s else None
+        if self.phase in JOGGING and self.now_s - self._vitals.gait_heard_s > _GAIT_SILENT_S:
+            return None
+        return gait if gait and self.now_s - gait.time_s <= self._protocol.signal.stale_s else None
 
     def _phase_s(self) -> float:
         return self.now_s - self.phase_changes[-1][0]

@@ -13,6 +13,8 @@ from cpsjt.trial.protocol import Protocol
 from cpsjt.trial.result import Flag, Result, why_invalid
 
 STEP_S = 0.1
+AT_LIMIT_WITHIN_BPM = 5.0
+"""A stop at the limit is believed if the smoothed rate came this near."""
 _RECOVERY_SPANS_S = (30, 60, 120)
 
 
@@ -92,6 +94,9 @@ def _with_exercise(
     result = replace(result, peak_hr_bpm=round(peak_bpm, 1), endured_s=round(observed_s, 1))
     if limit is None:
         return result
+    far_below = peak_bpm < limit.stop_hr_bpm - AT_LIMIT_WITHIN_BPM
+    if far_below and result.stop_reason is StopReason.HEART_RATE:
+        result = _flagged(result, Flag.LIMIT_UNCONFIRMED)
 
     extension_s: float | None = 0.0
     if result.stop_reason is StopReason.PACE:

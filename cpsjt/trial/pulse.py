@@ -17,6 +17,7 @@ from cpsjt.trial.protocol import Protocol
 _AGREE_SHARE = 0.02
 _CURRENT_S = 1.2
 """A source is current while its last beat is no more than this and one beat behind the other's."""
+_JITTER_S = 0.1
 
 
 class RateSource(StrEnum):
@@ -31,18 +32,22 @@ class HeartRate(NamedTuple):
 
 
 class _Stay:
-    """How long a source has stayed at or past the limit."""
+    """Whether a source has stayed at or past the limit for long enough."""
 
-    def __init__(self, limit_bpm: float, stale_s: float) -> None:
-        self.length_s = -math.inf
-        self._limit_bpm, self._stale_s, self._time_s = limit_bpm, stale_s, -math.inf
+    def __init__(self, protocol: Protocol, limit_bpm: float) -> None:
+        self.proven = False
+        self._protocol, self._limit_bpm = protocol, limit_bpm
+        self._since_s: float | None = None
+        self._heard_s = -math.inf
 
     def add(self, bpm: float, time_s: float) -> None:
-        since_s, self._time_s = time_s - self._time_s, time_s
-        if bpm >= self._limit_bpm:
-            self.length_s = max(self.length_s + since_s, 0) if since_s < self._stale_s else 0.0
-        else:
-            self.length_s = -math.inf
+        if bpm < self._limit_bpm:
+            self._since_s = None
+        elif self._since_s is None or time_s - self._heard_s >= self._protocol.signal.stale_s:
+            self._since_s = time_s
+        self._heard_s = time_s
+        needed_s = self._protocol.limit.strap_rate_holds_s - _JITTER_S
+        self.proven = self._since_s is not None and time_s - self._since_s >= needed_s
 
 
 class Pulse:
@@ -50,9 +55,9 @@ class Pulse:
         self.rate: HeartRate | None = None
         """The last trustworthy rate, however old."""
         self.at_limit = False
-        self._rules, self._stop_hr_bpm = protocol.limit, stop_hr_bpm
+        self._run_beats, self._stop_hr_bpm = protocol.limit.fast_run_beats, stop_hr_bpm
         self._meters = {source: RateMeter() for source in RateSource}
-        self._stays = {source: _Stay(stop_hr_bpm, protocol.signal.stale_s) for source in RateSource}
+        self._stays = {source: _Stay(protocol, stop_hr_bpm) for source in RateSource}
 
     def take_ours(self, intervals: Intervals) -> None:
         meter = self._meters[RateSource.ECG]
@@ -61,13 +66,14 @@ class Pulse:
         self._decide()
 
     def take_straps(self, rate: TimedRate) -> None:
-        meter = self._meters[RateSource.STRAP]
+        meter, stay = self._meters[RateSource.STRAP], self._stays[RateSource.STRAP]
+        stay.add(rate.bpm, rate.time_s)
         if rate.intervals:
             meter.add(Intervals.from_pairs(rate.intervals))
-        else:
-            meter.bpm, meter.time_s = rate.bpm, rate.time_s
-        self._stays[RateSource.STRAP].add(rate.bpm, rate.time_s)
+        elif not rate.doubtful:
+            meter.accept(rate.bpm, rate.time_s)
         self._decide()
+        self.at_limit |= stay.proven
 
     def _decide(self) -> None:
         newest_s = max(meter.time_s for meter in self._meters.values())
@@ -77,23 +83,25 @@ class Pulse:
             if meter.time_s + _CURRENT_S + 60 / meter.bpm > newest_s
         ]
         if not current:
+            self.at_limit = False
             return
-        first, last = current[0], current[-1]
-        if abs(first.bpm / last.bpm - 1) < _AGREE_SHARE:
-            rate = first._replace(bpm=(first.bpm + last.bpm) / 2)
-        else:
-            rate = min(current, key=lambda each: abs(each.bpm - (self.rate or first).bpm))
-        self.rate = rate
+        rate = self.rate = self._settle(*current) if len(current) > 1 else current[0]
         self.at_limit = rate.bpm >= self._stop_hr_bpm or any(
             self._proves_limit(each.source, in_use=each.source is rate.source) for each in current
         )
 
+    def _settle(self, ours: HeartRate, straps: HeartRate) -> HeartRate:
+        if abs(ours.bpm / straps.bpm - 1) < _AGREE_SHARE:
+            return ours._replace(bpm=(ours.bpm + straps.bpm) / 2)
+        last_bpm = (self.rate or ours).bpm
+        return min(ours, straps, key=lambda each: abs(each.bpm - last_bpm))
+
     def _proves_limit(self, source: RateSource, *, in_use: bool) -> bool:
-        meter, count = self._meters[source], self._rules.fast_run_beats
-        if self._stays[source].length_s >= self._rules.strap_rate_holds_s - 0.1:
+        if self._stays[source].proven:
             return True
-        if not meter.is_running_at(self._stop_hr_bpm, count):
+        meter = self._meters[source]
+        if not meter.is_running_at(self._stop_hr_bpm, self._run_beats):
             return False
         # Against the rate in use, a run must be steady, and the ECG's last beat as fast.
         in_the_ecg = self._meters[RateSource.ECG].is_running_at(self._stop_hr_bpm, 1)
-        return in_use or (in_the_ecg and meter.is_steady(count))
+        return in_use or (in_the_ecg and meter.is_steady(self._run_beats))

@@ -17,6 +17,7 @@ class Flag(StrEnum):
     LONG_GAP = "long_gap"
     LOWER_BOUND = "lower_bound"
     SUBMAXIMAL = "submaximal"
+    LIMIT_UNCONFIRMED = "limit_unconfirmed"
     PACE_UNVERIFIED = "pace_unverified"
     OFF_PROTOCOL = "off_protocol"
     RECOVERY_INCOMPLETE = "recovery_incomplete"
@@ -35,7 +36,8 @@ FLAG_WORDS = {
     Flag.LONG_GAP: "A long gap in the heart rate is left out of all three durations",
     Flag.LOWER_BOUND: "Every level was completed, so fitness may be higher than this shows",
     Flag.SUBMAXIMAL: "The heart rate ended too far below the limit to extend the duration",
-    Flag.PACE_UNVERIFIED: "The strap has no accelerometer, so the pace was not measured",
+    Flag.LIMIT_UNCONFIRMED: "A sudden jump or a false reading stopped the test; check the ECG",
+    Flag.PACE_UNVERIFIED: "The strap sent too little acceleration, or none, to measure the pace",
     Flag.OFF_PROTOCOL: "Too much of the exercise was faster or slower than the beat",
     Flag.RECOVERY_INCOMPLETE: "The recording ended before the recovery did",
     Flag.RECOMPUTED: "This version's features differ from those stored with the test",
@@ -49,6 +51,7 @@ _INVALIDATING = (
     Flag.INCOMPLETE,
     Flag.LONG_GAP,
     Flag.SUBMAXIMAL,
+    Flag.LIMIT_UNCONFIRMED,
     Flag.CEILING,
     Flag.PACE_UNVERIFIED,
     Flag.OFF_PROTOCOL,

@@ -29,6 +29,8 @@ class Vitals:
         self.decoder = Decoder()
         self.pulse = Pulse(protocol, stop_hr_bpm)
         self.gait: Gait | None = None
+        self.gait_heard_s = 0.0
+        """When it arrived, which on a slow link is well after it was measured."""
         self.recent_ecg = RecentEcg()
         self._protocol = protocol
         self._heartbeats: HeartbeatTracker | None = None
@@ -44,14 +46,15 @@ class Vitals:
         if isinstance(reading, TimedRate):
             self.pulse.take_straps(reading)
         elif reading is not None:
-            self._take_frame(reading)
+            self._take_frame(reading, entry.time_s)
 
-    def _take_frame(self, frame: TimedFrame) -> None:
+    def _take_frame(self, frame: TimedFrame, arrival_s: float) -> None:
         track = Track.from_frames(self.decoder.rate_hz(frame.stream), [frame])
         if frame.stream is Stream.ACC:
             self._steps = self._steps or GaitTracker(track.rate_hz)
             self._steps.push(track)
-            self.gait = self._steps.at(frame.end_s, self._protocol.pace.window_s) or self.gait
+            if gait := self._steps.at(frame.end_s, self._protocol.pace.window_s):
+                self.gait, self.gait_heard_s = gait, arrival_s
             return
         self._heartbeats = self._heartbeats or HeartbeatTracker(track.rate_hz)
         steps_s = self._steps.steps_s if self._steps else NOTHING

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from cpsjt.errors import InputError
 from cpsjt.trial.result import Flag
 from cpsjt.validation import Checked
 from cpsjt.vo2max.cases import FEATURES, Case, Pool
-from cpsjt.vo2max.dataset import Dataset
+from cpsjt.vo2max.dataset import Dataset, Predict
 from cpsjt.vo2max.priors import Estimate, Peers
 
 FEWEST_PEOPLE = 20
@@ -54,14 +55,12 @@ class Calibration(Checked):
 
     def estimate(self, case: Case) -> Estimate:
         """Refuses a test of another pool. A person's own laboratory value is left out."""
-        from cpsjt.vo2max.models import model_named
-
         if case.pool != self.pool:
             raise InputError(f"the model is for {self.pool}, not for {case.pool}")
         if (features := case.features) is None:
             raise InputError("the roster lacks sex, height or weight")
-        others = [row for row in self.rows if row.participant != case.participant.id]
-        predict = model_named(self.model)(_dataset(others), self.seed)
+        others = tuple(row for row in self.rows if row.participant != case.participant.id)
+        predict = _fitted(self.model, others, self.seed)
         outside = [
             name
             for name, value in zip(FEATURES, features, strict=True)
@@ -142,6 +141,13 @@ def _clear_best(errors: dict[str, np.ndarray]) -> str:
     gains = errors[_DEFAULT_MODEL] ** 2 - errors[best] ** 2
     standard_error = gains.std(ddof=1) / math.sqrt(len(gains))
     return best if gains.mean() > _CLEARLY_BETTER_ERRORS * standard_error else _DEFAULT_MODEL
+
+
+@lru_cache(maxsize=4)
+def _fitted(model: str, rows: tuple[TrainingRow, ...], seed: int) -> Predict:
+    from cpsjt.vo2max.models import model_named
+
+    return model_named(model)(_dataset(rows), seed)
 
 
 def _dataset(rows: Sequence[TrainingRow]) -> Dataset:

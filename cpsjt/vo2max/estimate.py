@@ -41,16 +41,16 @@ class Estimator:
             return replace(
                 result, note=f"No estimate: the {basis} value is not plausible for this person."
             )
-        ranked = person.sex is not None and person.age_years
+        percentile = None
+        if person.sex and person.age_years:
+            percentile = friend_percentile(vo2max, person.sex == "M", person.age_years)
         return replace(
             result,
             vo2max=round(vo2max, 1),
             vo2max_low=round(max(vo2max - half_width, 0), 1),
             vo2max_high=round(vo2max + half_width, 1),
             vo2max_basis=basis,
-            vo2max_percentile=friend_percentile(vo2max, person.sex == "M", ranked)
-            if ranked
-            else None,
+            vo2max_percentile=percentile,
             flags=(*result.flags, *flags),
             note=note,
         )

@@ -25,7 +25,7 @@ class _Sweep:
         columns /= np.maximum(np.linalg.norm(columns, axis=0), 1e-300)
         self._table, self.rows = columns.T @ columns, len(data.y)
         self.inside = np.zeros(len(data.names), bool)
-        for feature in range(len(data.names) * full):
+        for feature in range(len(data.names)) if full else ():
             if self._table[feature, feature] > _COLLINEAR and self.freedom > 1:
                 self.toggle(feature)
 
@@ -63,7 +63,9 @@ class _Sweep:
         if (step := self.best_step(adding=adding)) is None:
             return False
         feature, explained = step
-        freedom, residual = self.freedom - adding, max(self.residual - adding * explained, 1e-15)
+        freedom, residual = self.freedom, self.residual
+        if adding:
+            freedom, residual = freedom - 1, max(residual - explained, 1e-15)
         p = special.fdtrc(1, freedom, explained * freedom / residual)
         if moves := bool(p < _ENTER_P if adding else p > _LEAVE_P):
             self.toggle(feature)

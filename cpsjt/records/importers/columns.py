@@ -12,6 +12,7 @@ SAMPLE_STEP_S = (1 / 4200, 1 / 10)
 BEAT_STEP_S = (0.1, 20.0)
 
 _SECONDS_PER = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
+_MOST_IN_SECONDS = 20
 _BACKWARD_S = 2.0
 _PAUSE_S = 2.0
 """Rows are stamped on arrival, which may be a second off, so less than this is no pause."""
@@ -63,10 +64,18 @@ def as_track(table: Table, time_column: int, time_s: Floats, values: Floats) -> 
     return Track(round(1 / float(steps_s.mean(where=usual)), 2), time_s, values)
 
 
+def has_every_beat(time_s: Floats, bpm: Floats, rr: Floats) -> bool:
+    """Whether there are about as many intervals as the rate beside them implies."""
+    beats = np.nansum(np.minimum(np.diff(time_s), _PAUSE_S) * bpm[1:]) / 60
+    return bool((rr > 0).sum() >= 0.9 * beats)
+
+
 def as_intervals(origin: str, values: Floats, stamps_s: Floats | None) -> Intervals:
     """Chain intervals from the first stamp, opening a hole wherever the stamps show a pause."""
     filled = values > 0
-    rr_s = np.where(values > 20, values / 1000, values)[filled]
+    rr_s = values[filled]
+    if len(rr_s) and np.median(rr_s) > _MOST_IN_SECONDS:
+        rr_s = rr_s / 1000
     if not len(rr_s) or not SHORTEST_RR_S <= np.median(rr_s) <= LONGEST_RR_S:
         raise InputError(
             f"{origin}: these are not beat-to-beat intervals in ms or s. Heart rates and ECG "

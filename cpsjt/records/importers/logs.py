@@ -100,21 +100,28 @@ def _signals(table: Table, names: list[str], time: int | None) -> Signals:
         unit = "mv" if names[:4] == _ECGLOGGER else table.headings[ecg].unit
         ecg_uv = table.numbers(ecg) * (UV_PER_COUNT if is_movesense else microvolts_per(unit))
         return Signals(ecg=_track(table, time, ecg_uv))
-    if rr is not None:
-        table.load([rr] if time is None else [time, rr])
-        stamps_s = None if time is None else columns.read_times_s(table, time, columns.BEAT_STEP_S)
-        return Signals(intervals=columns.as_intervals(str(table.path), table.numbers(rr), stamps_s))
+    rate = table.find(_RATE)
+    if rr is not None or rate is not None:
+        return _device_beats(table, time, rr, rate)
     assert time is not None
-    if (rate := table.find(_RATE)) is not None:
-        table.load([time, rate])
-        time_s = columns.read_times_s(table, time, columns.BEAT_STEP_S)
-        return Signals(rates=Rates(time_s, table.numbers(rate)))
     axes = [names.index(axis) for axis in _AXES]
     _load_samples(table, time, axes)
     acc = np.column_stack([table.numbers(axis) for axis in axes])
     return Signals(
         acc=_track(table, time, acc if table.headings[axes[0]].unit == "g" else acc / 1000)
     )
+
+
+def _device_beats(table: Table, time: int | None, rr: int | None, rate: int | None) -> Signals:
+    """The intervals; or the rate, if there is one and they cover much less."""
+    table.load([column for column in (time, rr, rate) if column is not None])
+    time_s = None if time is None else columns.read_times_s(table, time, columns.BEAT_STEP_S)
+    if time_s is not None and rate is not None:
+        bpm = table.numbers(rate)
+        if rr is None or not columns.has_every_beat(time_s, bpm, table.numbers(rr)):
+            return Signals(rates=Rates(time_s, bpm))
+    assert rr is not None
+    return Signals(intervals=columns.as_intervals(str(table.path), table.numbers(rr), time_s))
 
 
 def _load_samples(table: Table, time: int, values: list[int]) -> None:
