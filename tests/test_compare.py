@@ -73,6 +73,12 @@ def test_with_a_shuffled_target_no_model_beats_the_mean(runners, table):
     assert "No model is clearly better" in compared.populations[0].verdict
 
 
+def test_the_verdict_says_when_a_baseline_wins(table):
+    people = people_table(200).with_columns(vo2max=pl.col("weight_kg"))
+    compared = cpsjt.compare(table(people), "vo2max", features="sex, height_cm", models="linear")
+    assert compared.populations[0].verdict == "No model is better than the demographics baseline."
+
+
 def test_selection_happens_inside_the_folds():
     """Chosen on all rows, some of 150 noise columns would seem to predict."""
     rng = np.random.default_rng(0)

@@ -137,7 +137,7 @@ def test_one_persons_repeats_count_once():
         ({"rate_limiting_medication": True}, "medication"),
         ({"weight_kg": None}, "weight_kg"),
         ({"sex": "F", "age_years": 80, "height_cm": 150, "weight_kg": 110}, "not plausible"),
-        ({"age_years": 12}, "_per_week is missing"),
+        ({"age_years": 12}, "_per_week, "),
     ],
 )
 def test_an_estimate_is_withheld_with_the_reason(values, words):

@@ -52,6 +52,16 @@ def test_an_import_is_valid_only_with_a_declared_protocol(ramp):
     ]
 
 
+@pytest.mark.parametrize(
+    ("end_s", "reason", "valid"),
+    [(720, "completed", True), (100, "completed", False), (900, "pace", False)],
+)
+def test_an_import_must_fit_its_protocols_length(tmp_path, end_s, reason, valid):
+    path = write_rr(tmp_path / "a.txt", lambda t: 130 + t / 20, 900)
+    result = one(path, max_hr_bpm=190, end_s=end_s, stop_reason=reason, protocol="default")
+    assert (result.valid, "wrong_length" in result.flags) == (valid, not valid)
+
+
 def test_the_extension_is_capped(tmp_path):
     slow = write_rr(tmp_path / "slow.txt", lambda t: 120 + t / 14, 700)
     assert one(slow, max_hr_bpm=190, end_s=580, stop_reason="pace").extension_s == 120

@@ -14,6 +14,7 @@ import numpy as np
 import polars as pl
 import pyedflib
 import pytest
+import xlsxwriter
 
 import cpsjt
 from cpsjt.records.table_output import write_table
@@ -166,6 +167,35 @@ def test_a_batch_uses_roster_and_manifest_and_survives_a_bad_file(cli, folder, t
     assert float(rows[3]["extension_s"]) == pytest.approx(45, abs=1.5)
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("file,max hr\nzz.txt,190", "'zz.txt' matches no file"),
+        ("file,run start\nz.txt,9", "ignored"),
+    ],
+)
+def test_a_slip_in_a_manifest_is_not_passed_over(folder, tmp_path, text, words):
+    (tmp_path / "m.csv").write_text(text)
+    with pytest.raises(cpsjt.CpsjtError, match=words):
+        cpsjt.features(folder / "z.txt", manifest=tmp_path / "m.csv")
+
+
+def test_erasing_a_person_takes_what_was_made_of_their_imports(cli, folder, tmp_path):
+    for command in ("report", "export"):
+        cli(command, "recordings/p2", "recordings/P10_day1.txt")
+    cli("roster", "erase", "p2", "--yes")
+    left = {path.name.partition(".")[0] for path in tmp_path.glob("study/*ports/**/*.*")}
+    assert left == {"P10_day1"}
+
+
+def test_a_workbook_with_several_sheets_of_people_is_not_half_read(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+        for name in "ab":
+            pl.DataFrame({"id": [name], "age": [12]}).write_excel(workbook, name)
+    with pytest.raises(cpsjt.CpsjtError, match="several sheets"):
+        read_roster(tmp_path / "a.xlsx")
+
+
 def test_the_output_never_replaces_an_input(cli, folder, session_file):
     for out in ("recordings/broken.csv", "study/participants.csv", session_file):
         before = (folder.parent / out).read_bytes()
@@ -214,6 +244,7 @@ def test_exported_edf_opens_elsewhere_and_imports_to_the_same_features(tmp_path,
         analysis.result.peak_hr_bpm, abs=0.3
     )
     assert {source for frame in frames.values() for source in frame["source"]} == {"simulated"}
+    assert cpsjt.features(tables[-2])[0].source == "simulated"
 
 
 def test_edf_from_another_program(tmp_path, recorded):
@@ -246,7 +277,7 @@ def test_an_id_stays_text_in_every_output(cli, tmp_path, hostile):
     write_table(tmp_path / "t.xlsx", results)
     write_table(tmp_path / "t.parquet", results)
     assert (
-        pl.read_excel(tmp_path / "t.xlsx").to_dicts()
+        fastexcel.read_excel(tmp_path / "t.xlsx").load_sheet(0).to_polars().to_dicts()
         == pl.read_parquet(tmp_path / "t.parquet").to_dicts()
         == results
     )

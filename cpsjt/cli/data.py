@@ -44,6 +44,8 @@ def features(
         Study(study),
         options.overrides(max_hr, start_s, end_s, stop_reason, protocol),
     )
+    if study != options.STUDY and not study.is_dir():
+        say(f"There is no study at {study}, so no roster is used.")
     jobs = batch.plan(paths or [], declared, folder, manifest)
     if out:
         check_table_name(out)
@@ -72,9 +74,7 @@ def report(
     stop_reason: options.StopReasonName = None,
     protocol: options.DeclaredProtocol = None,
     manifest: options.Manifest = None,
-    study: Annotated[
-        Path | None, Option(metavar="DIR", help="Default: the session's own study, or ./study.")
-    ] = None,
+    study: options.OwnStudy = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="For one recording: the HTML file to write.")
     ] = None,
@@ -82,9 +82,8 @@ def report(
     """Write an HTML report of each recording; with no PATH, of every test and of the study."""
     from cpsjt.reports.publish import Reporter
     from cpsjt.study import batch
-    from cpsjt.study.folder import Study
 
-    folder = Study(study) if study else Study.around(paths[0]) if paths else Study()
+    folder = options.study_of(study, paths)
     whole_study = not manifest and (
         not paths or [p.resolve() for p in paths] == [folder.folder.resolve()]
     )
@@ -96,16 +95,11 @@ def report(
         raise InputError("--out takes the name of one .html file, for one recording.")
     reporter, errors = Reporter(folder), []
     with progress() as show:
-        for done, ((files, known), stem) in enumerate(
-            zip(jobs, batch.output_stems(jobs), strict=True)
-        ):
+        for done, (job, stem) in enumerate(zip(jobs, batch.output_stems(jobs), strict=True)):
             show("Writing reports", done, len(jobs))
+            page = out or batch.output_folder(job, folder, folder.reports_folder) / f"{stem}.html"
             try:
-                print(
-                    reporter.test_report(
-                        files, out or folder.reports_folder / f"{stem}.html", known
-                    )
-                )
+                print(reporter.test_report(job[0], page, job[1]))
             except CpsjtError as error:
                 errors.append(str(error))
     if whole_study:
@@ -121,23 +115,21 @@ def export(
         Path | None, Option(metavar="DIR", help="Default: exports/ in the study.")
     ] = None,
     only: Annotated[Literal["csv", "edf"] | None, Option("--format", help="Default: both.")] = None,
+    study: options.OwnStudy = None,
 ) -> None:
     """Write raw signals as EDF+ and CSV, and beats and per-second series as CSV."""
     from cpsjt.records.export import Format, write_exports
     from cpsjt.records.recording import analyse
     from cpsjt.study import batch
-    from cpsjt.study.folder import Study
     from cpsjt.study.manifest import Overrides
 
-    folder, errors = Study.around(paths[0]), []
+    folder, errors = options.study_of(study, paths), []
     jobs = batch.plan(paths, Overrides(), folder)
-    for (files, known), stem in zip(jobs, batch.output_stems(jobs), strict=True):
+    formats = [Format(only)] if only else list(Format)
+    for job, stem in zip(jobs, batch.output_stems(jobs), strict=True):
+        target = out or batch.output_folder(job, folder, folder.exports_folder)
         try:
-            formats = [Format(only)] if only else list(Format)
-            print(
-                *write_exports(analyse(files, known), out or folder.exports_folder, stem, formats),
-                sep="\n",
-            )
+            print(*write_exports(analyse(*job), target, stem, formats), sep="\n")
         except CpsjtError as error:
             errors.append(str(error))
     _fail_on(errors)

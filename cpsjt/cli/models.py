@@ -56,14 +56,11 @@ def predict(
         str | None,
         Option(help="friend, leger, shuttle-women, shuttle-men, shuttle-all, boys or girls."),
     ] = None,
-    study: Annotated[
-        Path | None, Option(metavar="DIR", help="Default: the session's own study, or ./study.")
-    ] = None,
+    study: options.OwnStudy = None,
     out: options.TableOut = None,
 ) -> None:
     """Estimate VO2max afresh for the study's tests, or apply a published equation to a table."""
     from cpsjt.records.table_output import result_row
-    from cpsjt.study.folder import Study
 
     if equation:
         from cpsjt.study.equation_table import apply_equation
@@ -76,7 +73,7 @@ def predict(
         rows = apply_equation(paths[0], equation)
         refusals = [f"Refused {row['refused']}." for row in rows if row["refused"]]
     else:
-        folder = Study(study) if study else Study.around(paths[0]) if paths else Study()
+        folder = options.study_of(study, paths)
         rows = [result_row(case.result) for case in folder.predict(paths)]
         refusals = [f"Left out: {problem}" for problem in folder.unreadable.values()]
     for refusal in refusals[:20]:
@@ -91,7 +88,7 @@ def compare(
     table: Annotated[Path, Argument(help="CSV, xlsx or Parquet, with a row for each test.")],
     target: Annotated[str, Option(metavar="COLUMN", help="The column to predict.")],
     features: Annotated[
-        str | None, Option(metavar="A,B", help="Default: every other usable column.")
+        str | None, Option(metavar="A,B", help="Default: all others; in tests.csv, the paper's.")
     ] = None,
     group: Annotated[
         str | None, Option(metavar="COLUMN", help="Names the person; their rows stay together.")
@@ -128,9 +125,9 @@ def compare(
         compared = modelling.compare(
             table,
             target,
-            features=_listed(features),
+            features=features,
             group=group,
-            models=_listed(models),
+            models=models,
             cv=cv,
             preset=preset,
             skip_incomplete=skip_incomplete,
@@ -144,7 +141,7 @@ def compare(
     for each in () if as_json else compared.populations:
         print(
             f"\n{each.population}: {len(each.data.y)} "
-            f"{'simulated ' * compared.simulated}rows of {each.people} people, {each.scheme}"
+            f"{'simulated ' * compared.simulated}rows in {each.people} groups, {each.scheme}"
         )
         rows = [
             (
@@ -182,7 +179,3 @@ def simulate(
     )
     say(f"  cpsjt fit --study {folder.folder}")
     say(f"  cpsjt compare {folder.table_path} --target lab_vo2max --preset 002")
-
-
-def _listed(names: str | None) -> list[str] | None:
-    return [name.strip() for name in names.split(",") if name.strip()] if names else None

@@ -6,11 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 if TYPE_CHECKING:
+    from cpsjt.study.folder import Study
     from cpsjt.study.manifest import Overrides
 
 STUDY = Path("study")
 
 StudyFolder = Annotated[Path, Option("--study", metavar="DIR", help="The study's folder.")]
+OwnStudy = Annotated[
+    Path | None,
+    Option("--study", metavar="DIR", help="Default: the session's own study, or ./study."),
+]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object on standard output.")]
 Seed = Annotated[int, Option(min=0, max=2**31, help="One seed gives one result.")]
 ProtocolName = Annotated[
@@ -53,6 +58,14 @@ DeclaredProtocol = Annotated[
 Manifest = Annotated[
     Path | None, Option("--manifest", metavar="TABLE", help="Imports: these values for each file.")
 ]
+
+
+def study_of(named: Path | None, paths: list[Path] | None) -> "Study":
+    from cpsjt.study.folder import Study
+
+    if named:
+        return Study(named)
+    return Study.around(paths[0]) if paths else Study()
 
 
 def overrides(

@@ -22,7 +22,7 @@ def put_table(rows: Sequence[Mapping[str, object]], out: Path | None) -> None:
 
     if out:
         write_table(out, rows)
-        say(f"Wrote {len(rows)} rows to {out}")
+        say(f"Wrote {out} (rows: {len(rows)})")
     else:
         sys.stdout.buffer.write(csv_text(rows, list(rows[0])).encode())
         sys.stdout.flush()

@@ -72,7 +72,7 @@ def import_table(
     from cpsjt.study.roster import read_roster
 
     roster = read_roster(table)
-    say(f"Imported {len(Study(study).add(roster.people.values()))} people.")
+    say(f"People imported: {len(Study(study).add(roster.people.values()))}.")
     if unused := next(iter(roster.other_columns.values()), None):
         say(f"Columns that were not copied: {', '.join(unused)}.")
 
@@ -113,4 +113,6 @@ def erase(
         say(f"Deleted {path}")
     for path in folder.unreadable:
         say(f"{path} could not be read, so check by hand whether it is theirs.")
+    if folder.model_path.exists() and not any(c.is_used for c in folder.models().calibrations):
+        say("Without them, no fitted model qualifies. Run `cpsjt fit` to check it afresh.")
     say(f"{participant} is erased. Copies outside {study} are not touched.")

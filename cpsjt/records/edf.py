@@ -27,8 +27,7 @@ _TEST, _INTERVAL, _RATE = "cpsjt test ", "strap interval", "strap rate "
 
 
 def write_edf(path: Path, signals: Signals, test: RecordedTest | None) -> None:
-    if signals.ecg is None:
-        raise InputError("EDF needs an ECG, and this recording has none. Export it as CSV.")
+    assert signals.ecg is not None
     channels = _channels("ECG", signals.ecg, "uV", 1)
     channels += _channels("Acc", signals.acc, "mg", 1000) if signals.acc else []
     whole_s = max(math.ceil(len(values) / rate_hz) for _, _, rate_hz, values in channels)

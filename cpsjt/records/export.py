@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from cpsjt.arrays import Floats
+from cpsjt.errors import InputError
 from cpsjt.records.edf import write_edf
 from cpsjt.records.files import replacing
 from cpsjt.trial.analysis import Analysis
@@ -25,6 +26,8 @@ def write_exports(
     """Write files named from `stem`; return their paths. Times count from the recording's start."""
     written = []
     if Format.EDF in formats and (analysis.signals.ecg or Format.CSV not in formats):
+        if analysis.signals.ecg is None:
+            raise InputError(f"{analysis.result.file} has no ECG for an EDF. Export it as CSV.")
         written.append(folder / f"{stem}.edf")
         write_edf(written[-1], analysis.signals, analysis.test)
     for name, columns in _tables(analysis).items() if Format.CSV in formats else ():
@@ -39,10 +42,9 @@ def _tables(analysis: Analysis) -> dict[str, dict[str, Floats | list[str]]]:
     curve, (ecg, acc, _, _) = analysis.curve, analysis.signals
     rr_ms = np.full(len(curve.beats_s), np.nan)
     rr_ms[np.searchsorted(curve.beats_s, curve.intervals.end_s)] = 1000 * curve.intervals.rr_s
-    tables: dict[str, dict[str, Floats | list[str]]] = {
-        "beats": {"time_s": curve.beats_s, "rr_ms": rr_ms},
-        "seconds": per_second(analysis)._asdict(),
-    }
+    tables: dict[str, dict[str, Floats | list[str]]] = {"seconds": per_second(analysis)._asdict()}
+    if len(rr_ms):
+        tables["beats"] = {"time_s": curve.beats_s, "rr_ms": rr_ms}
     if ecg:
         tables["ecg"] = {"time_s": ecg.times_s, "ecg_uv": ecg.values}
     if acc:

@@ -11,11 +11,11 @@ from cpsjt.records.files import SESSION_SUFFIX, check_readable
 from cpsjt.records.session import Session, is_session, open_session
 from cpsjt.signals.series import Signals
 from cpsjt.trial.analysis import Analysis, Declared, analyse_import, analyse_test, decode_log
-from cpsjt.trial.facts import RecordedTest
+from cpsjt.trial.facts import RecordedTest, Source
 from cpsjt.trial.result import ESTIMATE_FLAGS, Flag, Result
 
 LONGEST_RECORDING_H = 48
-_IN_FOLDERS = (SESSION_SUFFIX, ".txt", ".csv", ".tsv", ".edf", ".hea", ".rr")
+IN_FOLDERS = (SESSION_SUFFIX, ".txt", ".csv", ".tsv", ".edf", ".hea", ".rr")
 _SIBLING = re.compile(r"(.*?)(?:_(\d{8}_\d{6}))?_(ECG|ACC|RR|HR)", re.IGNORECASE)
 _SIBLINGS_START_WITHIN_S = 120
 _FEATURES = (
@@ -37,6 +37,8 @@ class Recording:
     started_at: str | None = None
     test: RecordedTest | None = None
     """Set for one of our own tests, whose phases are known."""
+    simulated: bool = False
+    """For another format that says so."""
     session: Session | None = None
 
 
@@ -48,7 +50,7 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
         found += [
             file
             for file in inside
-            if file.suffix.lower() in _IN_FOLDERS
+            if file.suffix.lower() in IN_FOLDERS
             and not file.name.startswith(".")
             and file.is_file()
         ]
@@ -106,7 +108,8 @@ def load_recording(files: Sequence[Path]) -> Recording:
     check_readable(path)
     if is_session(path) or path.suffix == SESSION_SUFFIX:
         session = open_session(path)
-        return Recording(decode_log(session.entries(ticks=False)), None, session.test, session)
+        signals = decode_log(session.entries(ticks=False))
+        return Recording(signals, test=session.test, session=session)
     from cpsjt.records.importers import import_recording
 
     recording = Recording(*import_recording(files))
@@ -131,6 +134,8 @@ def analyse(files: Sequence[Path], declared: Declared | None = None) -> Analysis
     except InputError as error:
         raise InputError(f"{files[0]}: {error}") from None
     result = analysis.result
+    if recording.simulated:
+        result = replace(result, source=Source.SIMULATED)
     if recording.session:
         result = _with_stored(result, recording.session)
     return replace(analysis, result=replace(result, file=str(files[0])))

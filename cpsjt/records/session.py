@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from cpsjt.errors import InputError
 from cpsjt.log import Entry
-from cpsjt.records.files import check_readable
+from cpsjt.records.files import SESSION_SUFFIX, check_readable
 from cpsjt.trial.facts import Debrief, Phase, RecordedTest, Setup, Stop, StopReason
 from cpsjt.trial.result import Result
 
@@ -56,6 +56,11 @@ def is_session(path: Path) -> bool:
 
 def open_session(path: Path) -> Session:
     check_readable(path)
+    if path.suffix != SESSION_SUFFIX and not is_session(path):
+        raise InputError(
+            f"{path} is not a {SESSION_SUFFIX} session. Other apps' recordings go to `cpsjt "
+            "features`, and a table of people to `cpsjt predict --equation`."
+        )
     with _reading(path) as database:
         facts = dict(database.execute("SELECT name, json FROM facts"))
         rows = database.execute("SELECT * FROM phases ORDER BY rowid")

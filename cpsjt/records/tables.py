@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -42,15 +42,25 @@ class Document:
         return self._sheets[0].decode().splitlines()
 
     def table(self, is_header: Callable[[Sequence[Heading]], object]) -> "Table | None":
+        return next(self.tables(is_header), None)
+
+    def tables(self, is_header: Callable[[Sequence[Heading]], object]) -> Iterator["Table"]:
+        """One for each sheet that has such a header."""
         for data in self._sheets:
-            for number, line in enumerate(islice(io.BytesIO(data), _HEADER_WITHIN_LINES), 1):
-                text = line[:_LONGEST_HEADER_BYTES].decode(errors="ignore").replace("\r", "")
-                ways = {s: next(csv.reader([text], delimiter=s), []) for s in _SEPARATORS}
-                ways = {s: cells for s, cells in ways.items() if len(cells) > 1} or {";": ways[";"]}
-                for separator in sorted(ways, key=lambda s: -len(ways[s])):
-                    headings = [Heading.parse(undefuse(cell)) for cell in ways[separator]]
-                    if is_header(headings):
-                        return Table(self.path, headings, data, separator, number)
+            if (table := self._table_in(data, is_header)) is not None:
+                yield table
+
+    def _table_in(
+        self, data: bytes, is_header: Callable[[Sequence[Heading]], object]
+    ) -> "Table | None":
+        for number, line in enumerate(islice(io.BytesIO(data), _HEADER_WITHIN_LINES), 1):
+            text = line[:_LONGEST_HEADER_BYTES].decode(errors="ignore").replace("\r", "")
+            ways = {s: next(csv.reader([text], delimiter=s), []) for s in _SEPARATORS}
+            ways = {s: cells for s, cells in ways.items() if len(cells) > 1} or {";": ways[";"]}
+            for separator in sorted(ways, key=lambda s: -len(ways[s])):
+                headings = [Heading.parse(undefuse(cell)) for cell in ways[separator]]
+                if is_header(headings):
+                    return Table(self.path, headings, data, separator, number)
         return None
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from cpsjt.errors import CpsjtError, InputError
 from cpsjt.progress import Progress, no_progress
-from cpsjt.records.recording import analyse, files_in, group_siblings
+from cpsjt.records.files import SESSION_SUFFIX
+from cpsjt.records.recording import IN_FOLDERS, analyse, files_in, group_siblings
 from cpsjt.study.folder import Study
 from cpsjt.study.manifest import Overrides, read_manifest
 from cpsjt.study.roster import Roster, checked_participant
@@ -38,19 +39,27 @@ def plan(
     # A study's own tables and exports are not further recordings.
     studies = [study, *(Study(path) for path in paths if Study(path).sessions_folder.is_dir())]
     skipped = [manifest, *(own for each in studies for own in (each.roster_path, each.table_path))]
-    skipped += [file for each in studies[1:] for file in each.exports_folder.glob("*")]
+    skipped += [file for each in studies[1:] for file in each.exports_folder.rglob("*")]
     unwanted = {path.resolve() for path in skipped if path} - {path.resolve() for path in paths}
     files = [file for file in files if file.resolve() not in unwanted]
     if not files:
         raise InputError(
-            f"No recordings in {', '.join(map(str, paths)) or 'no path'}. Name a file or a folder."
+            f"No recordings in {', '.join(map(str, paths)) or 'no path'}. Name a file, or a "
+            f"folder with files that end in {', '.join(IN_FOLDERS)}."
         )
     by_file = {path.resolve(): overrides for path, overrides in listed.items()}
     by_name = {path.name: overrides for path, overrides in listed.items() if not path.exists()}
+    unmatched = by_name.keys() - {file.name for file in files}
     roster, jobs = study.roster(), []
     for group in group_siblings(files):
         rows = (by_file.get(file.resolve()) or by_name.get(file.name) for file in group)
-        values = options.updated_by(next(filter(None, rows), Overrides()))
+        row = next(filter(None, rows), None)
+        if row is None and unmatched and group[0].suffix != SESSION_SUFFIX:
+            raise InputError(
+                f"{manifest} has no row for {group[0]}, and its {min(unmatched)!r} matches no "
+                "file. Correct that name, or add the row."
+            )
+        values = options.updated_by(row or Overrides())
         jobs.append((group, _declared(values, group[0], roster)))
     return jobs
 
@@ -73,6 +82,15 @@ def output_stems(jobs: Sequence[Job]) -> list[str]:
         seen[key := files[0].stem.casefold()] += 1
         stems.append(files[0].stem + f"~{seen[key]}" * (seen[key] > 1))
     return stems
+
+
+def output_folder(job: Job, study: Study, outputs: Path) -> Path:
+    """Where in the study a recording's report or export belongs."""
+    files, declared = job
+    person = declared.participant
+    if files[0].suffix == SESSION_SUFFIX or person is None or person.id == ANONYMOUS:
+        return outputs
+    return study.folder_for(outputs, person.id)
 
 
 def _declared(values: Overrides, file: Path, roster: Roster) -> Declared:

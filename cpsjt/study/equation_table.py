@@ -6,7 +6,8 @@ from cpsjt.errors import InputError
 from cpsjt.records.tables import Document
 from cpsjt.study.columns import Columns
 from cpsjt.study.people import FIELD_OF
-from cpsjt.vo2max.equations import EQUATIONS
+from cpsjt.vo2max.equations import EQUATIONS, Equation, LackingError
+from cpsjt.vo2max.measures import Measures
 
 _LIKELY_RANGES = {
     "height_cm": (90, 230),
@@ -22,7 +23,11 @@ def apply_equation(path: Path, name: str) -> list[dict[str, object]]:
     """The table's rows, each with its VO2max or the reason that it was refused."""
     if name not in EQUATIONS:
         raise InputError(f"No equation is called {name!r}. Choose from: {', '.join(EQUATIONS)}.")
-    table = Document(path).table(lambda headings: sum(h.name in FIELD_OF for h in headings) > 1)
+    table = Document(path).table(
+        lambda headings: (
+            len(headings) > 1 and any(FIELD_OF.get(h.name) == "age_years" for h in headings)
+        )
+    )
     if table is None:
         raise InputError(
             f"{path} needs a header with age and the equation's inputs; see docs/models.md."
@@ -35,12 +40,24 @@ def apply_equation(path: Path, name: str) -> list[dict[str, object]]:
     for row, person in enumerate(columns.people()):
         vo2max, refused = None, None
         try:
-            for field, (low, high) in _LIKELY_RANGES.items():
-                if not low <= person.get(field, low) <= high:
-                    raise InputError(f"{field} {person[field]:g} is not plausible; check its unit")
-            vo2max = round(EQUATIONS[name].predict(person), 2)
+            vo2max = round(_predict(EQUATIONS[name], person), 2)
         except InputError as reason:
             refused = f"{table.place(row)}: {reason}"
         own = {title: column[row] for title, column in cells.items()}
         rows.append(own | {"predicted_vo2max": vo2max, "equation": name, "refused": refused})
     return rows
+
+
+def _predict(equation: Equation, person: Measures) -> float:
+    """An implausible value is refused only if the equation uses it."""
+    odd = {
+        field: person.pop(field)
+        for field, (low, high) in _LIKELY_RANGES.items()
+        if not low <= person.get(field, low) <= high
+    }
+    try:
+        return equation.predict(person)
+    except LackingError as lacking:
+        if (field := lacking.field) in odd:
+            raise InputError(f"{field} {odd[field]:g} is not plausible; check its unit") from None
+        raise

@@ -1,12 +1,14 @@
 """A study is a folder: `participants.csv`, `sessions/`, `reports/` and `model.json`."""
 
+import hashlib
+import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from cpsjt.errors import InputError
-from cpsjt.records.files import SESSION_SUFFIX, write_text
+from cpsjt.records.files import SESSION_SUFFIX, safe_name, write_text
 from cpsjt.records.recording import stored_result
 from cpsjt.records.session import Session, StillRecordingError, journal_of, open_session
 from cpsjt.records.table_output import result_row, write_table
@@ -63,6 +65,14 @@ class Study:
                 "Enter it there, or use `cpsjt roster add ID --age N`."
             )
         return person
+
+    def folder_for(self, outputs: Path, participant_id: str) -> Path:
+        """For reports or exports of a person's imported recordings, where `erase` finds them."""
+        key = participant_id.strip().casefold()
+        name = safe_name(key)
+        if name != key:
+            name += f"-{hashlib.sha256(key.encode()).hexdigest()[:6]}"
+        return outputs / f"imported-{name}"
 
     def write_table(self, cases: Sequence[Case]) -> None:
         if cases:
@@ -149,7 +159,9 @@ class Study:
         sessions = [
             s.path for s in self.sessions() if s.test.setup.participant.id.casefold() == key
         ]
-        if roster.people.pop(key, None) is None and not sessions:
+        imports = [self.folder_for(own, key) for own in (self.reports_folder, self.exports_folder)]
+        imports = [folder for folder in imports if folder.exists()]
+        if roster.people.pop(key, None) is None and not sessions and not imports:
             raise InputError(
                 f"{participant_id!r} is not in {self.folder}. `cpsjt roster list` shows who is."
             )
@@ -164,8 +176,10 @@ class Study:
         deleted = [path for path in doomed if path.exists()]
         for path in deleted:
             path.unlink()
+        for folder in imports:
+            shutil.rmtree(folder)
         roster.write(self.roster_path)
-        return deleted
+        return deleted + imports
 
     def _save(self, models: ModelFile) -> ModelFile:
         write_text(self.model_path, models.model_dump_json(indent=1))

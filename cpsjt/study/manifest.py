@@ -1,5 +1,6 @@
 """Values for each of other apps' recordings, from a table or from the command line."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,12 @@ _COLUMNS = {
     "file": ["file", "filename", "path", "filepath", "recording"],
     "participant": SPELLINGS["id"],
     "max_hr_bpm": SPELLINGS["max_hr_bpm"],
-    "start_s": ["start"],
-    "end_s": ["end"],
+    "start_s": ["start", "starttime", "exercisestart"],
+    "end_s": ["end", "endtime", "exerciseend"],
     "stop_reason": ["stopreason"],
     "protocol": ["protocol"],
 }
+_LIKE_A_SETTING = re.compile(r"(?<![a-z])(start|end|stop|max|protocol)(?![a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +53,13 @@ def read_manifest(path: Path) -> dict[Path, Overrides]:
     table = Document(path).table(lambda headings: any(h.name in _COLUMNS["file"] for h in headings))
     if table is None:
         raise InputError(f"{path} has no 'file' column. Its columns may be: {', '.join(_COLUMNS)}.")
+    known = {name for names in _COLUMNS.values() for name in names}
+    for heading in table.headings:
+        if heading.name not in known and _LIKE_A_SETTING.search(heading.text):
+            raise InputError(
+                f"{path}: column {heading.text!r} would be ignored. Title it one of "
+                f"{', '.join(_COLUMNS)}, or else 'notes'."
+            )
     table.load()
     columns = {
         field: read_field(table, column, field if field.endswith(("_s", "_bpm")) else "id")

@@ -42,9 +42,9 @@ def compare(
     table: str | Path,
     target: str,
     *,
-    features: Sequence[str] | None = None,
+    features: str | Sequence[str] | None = None,
     group: str | None = None,
-    models: Sequence[str] | None = None,
+    models: str | Sequence[str] | None = None,
     cv: str | None = None,
     preset: str | None = None,
     skip_incomplete: bool = False,
@@ -52,9 +52,9 @@ def compare(
     progress: Progress = no_progress,
 ) -> Compared:
     """Cross-validate models of `target`. The arguments are those of `cpsjt compare`."""
-    plan = _plan(preset, models, cv)
+    plan = _plan(preset, _listed(models), cv)
     rows = _Rows(Path(table), target, group)
-    chosen = rows.features(features, plan.indices)
+    chosen = rows.features(_listed(features), plan.indices)
     rows.keep_complete(chosen, skip_incomplete)
     chosen = rows.varying(chosen)
     simulated, described = rows.simulated(), rows.optional(_DESCRIBED)
@@ -62,6 +62,11 @@ def compare(
         rows.dataset(chosen), described, list(chosen), plan, seed, progress
     )
     return Compared(populations, rows.notices + notices, simulated)
+
+
+def _listed(names: str | Sequence[str] | None) -> list[str]:
+    listed = names.split(",") if isinstance(names, str) else names or []
+    return [name.strip() for name in listed if name.strip()]
 
 
 def _plan(preset: str | None, models: Sequence[str] | None, cv: str | None) -> Preset:
@@ -95,6 +100,8 @@ class _Rows:
         self._kept = (
             np.array(self._words("valid")) == "true" if self._is_ours else np.ones(len(table), bool)
         )
+        if self._is_ours and wanted == "vo2max":
+            self.notices.append("'vo2max' is cpsjt's own estimate. The measured one is lab_vo2max.")
         if not self._kept.all():
             self.notices.append(f"Left out {(~self._kept).sum()} tests that are not valid.")
 
@@ -118,6 +125,11 @@ class _Rows:
                 raise InputError(f"{name!r} is the target, so it cannot be a feature too.")
             derivable = columns.index(name) is None and name.lower() in DERIVED
             values = columns.derived(name.lower()) if derivable else None
+            if derivable and values is None:
+                raise InputError(
+                    f"{self._table.path} has neither {name!r} nor the measurements that it is "
+                    "derived from. docs/models.md names them."
+                )
             chosen |= (
                 columns.encoded(columns.require(name)) if values is None else {name.lower(): values}
             )

@@ -19,7 +19,9 @@ _SPELLINGS = {
     ),
     "ceiling_bpm": "ceiling hrceiling ceilinghr heartrateceiling clinicianceiling hrlimit",
     "lab_vo2max": "labvo2max vo2maxlab measuredvo2max cpetvo2max vo2max vo2peak vo2maxmlkgmin",
-    "rate_limiting_medication": "ratelimitingmedication medication betablocker betablockers",
+    "rate_limiting_medication": (
+        "ratelimitingmedication ratelimitingmeds medication medications betablocker betablockers"
+    ),
     "football_per_week": "football footballperweek",
     "basketball_per_week": "basketball basketballperweek",
     "track_per_week": "track trackperweek",
@@ -37,6 +39,7 @@ FIELD_OF = {spelling: field for field, spellings in SPELLINGS.items() for spelli
 YES_OR_NO = ("rate_limiting_medication", "mother_overweight")
 
 _PER_MINUTE = ("", "bpm", "beatsmin", "1min", "min", "cpet", "lab", "measured")
+_TIMES_S = {"": 1.0, "s": 1.0, "min": 60.0}
 _LENGTHS_CM = {"": 1, "cm": 1, "m": 100, "mm": 0.1, "in": 2.54}
 _SCALES: dict[str, dict[str, float]] = {
     "weight_kg": {"": 1, "kg": 1, "lb": 0.45359237},
@@ -44,9 +47,11 @@ _SCALES: dict[str, dict[str, float]] = {
     "lab_vo2max": {"": 1, "mlkgmin": 1, "mlminkg": 1, "mlkg1min1": 1, "min": 1},
     # Anything else in brackets, such as "predicted", could pass a guess off as a measurement.
     **dict.fromkeys(("max_hr_bpm", "ceiling_bpm"), dict.fromkeys(_PER_MINUTE, 1.0)),
+    **dict.fromkeys(("start_s", "end_s"), _TIMES_S),
     "distance_m": {"": 1, "m": 1, "km": 1000},
     **dict.fromkeys(("height_cm", "waist1_cm", "waist2_cm", "hip_cm"), _LENGTHS_CM),
 }
+_UNIT_WORDS = {"lab_vo2max": "mL/kg/min", "ceiling_bpm": "bpm"}
 SEXES = dict.fromkeys(["m", "male", "man", "boy"], "M")
 SEXES |= dict.fromkeys(["f", "female", "woman", "girl", "w"], "F")
 _ANSWERS = dict.fromkeys(["yes", "y", "true", "1", "1.0", "x"], True)
@@ -76,10 +81,8 @@ def read_field(table: "Table", column: int, field: str) -> list[Value]:
         place = table.place(texts.index("?"), column)
         raise InputError(f"{place}: find out the ceiling, or empty the cell if there is none.")
     if scale is None:
-        units = ", ".join(filter(None, _SCALES[field]))
-        raise InputError(
-            f"{table.path}, column {heading.text!r}: unknown unit. Use one of: {units}."
-        )
+        units = _UNIT_WORDS.get(field) or ", ".join(filter(None, _SCALES[field]))
+        raise InputError(f"{table.path}, column {heading.text!r}: unknown unit. Use {units}.")
     return [None if math.isnan(v) else round(v * scale, 6) for v in table.numbers(column).tolist()]
 
 

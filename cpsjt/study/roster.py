@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _ALWAYS_WRITTEN = ("id", "sex", "age_years", "height_cm", "weight_kg", "max_hr_bpm", "lab_vo2max")
 _MOST_FAULTS_SHOWN = 10
-_ABOUT_SAFETY = re.compile("ceiling|(hr|rate|pulse)limit|blocker|medicat")
+_ABOUT_SAFETY = re.compile("ceiling|(hr|rate|pulse)limit|blocker|medicat|meds")
 
 
 @dataclass
@@ -76,7 +76,10 @@ def read_roster(path: Path) -> Roster:
         names = {heading.name for heading in headings}
         return sum(not names.isdisjoint(SPELLINGS[f]) for f in Participant.model_fields) > 1
 
-    table = Document(path).table(is_header)
+    sheets = Document(path).tables(is_header)
+    table = next(sheets, None)
+    if next(sheets, None) is not None:
+        raise InputError(f"{path} has several sheets of people. Save and import each by itself.")
     if table is None or table.find(SPELLINGS["id"]) is None:
         raise InputError(
             f"{path} has no header that names an ID column and another. Title the columns, for "

@@ -21,7 +21,7 @@ _RETRY_S = 0.5
 _TIMEOUT_S = 3.0
 _KEEPALIVE_S = 5
 _MOST_WAITING_MESSAGES = 20_000
-_FORM = "Write it as mqtts://user@host:port/room; only the host is required."
+_FORM = "Write it as mqtts://user@host:port/room; the user, port and room are optional."
 
 
 @dataclass(frozen=True)
@@ -103,4 +103,4 @@ def _remedy(error: Exception) -> str:
         return "Its certificate is not trusted for this name; point SSL_CERT_FILE at its CA."
     if "authoriz" in cause or "password" in cause:
         return f"It refused the login; check the user in the URL, and {PASSWORD_VARIABLE}."
-    return "Check that it is running; still trying."
+    return "Check that it is running, and whether it needs mqtts://; still trying."

@@ -60,7 +60,8 @@ class Monitor:
 
     def _summary(self) -> Text:
         counts = ", ".join(f"{len(ids)} {mode}" for mode, ids in self.ledger.known.items())
-        text = Text(f"Results: {counts}. Ignored messages: {self.board.ignored}. ")
+        room = self._broker.root.rpartition("/")[2]
+        text = Text(f"Room {room}. Results: {counts}. Ignored messages: {self.board.ignored}. ")
         return text.append(self.problem or self.ledger.problem or "", _STYLES[0])
 
     def _screen(self, rows: list[Row], console: Console) -> Group:

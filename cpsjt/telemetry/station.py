@@ -75,7 +75,7 @@ class Station:
         self._closed.wait(_FLUSH_S if self._undelivered() else 1)
         if count := self._undelivered():
             self._warn(
-                f"{count} results did not reach the broker. They are safe in their session files; "
+                f"Results that did not reach the broker: {count}. They are safe in their files; "
                 "`cpsjt features` on the study's sessions folder lists them."
             )
         self._closed.set()

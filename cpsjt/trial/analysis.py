@@ -21,6 +21,7 @@ from cpsjt.trial.result import Flag, Result
 ANONYMOUS = "(unknown)"
 _ENDS_AT_LIMIT_BPM = 0.5
 """A recording that was ended at the limit may fall this short of it once smoothed."""
+_HAND_TIMED_S = 10.0
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,10 @@ def analyse_import(signals: Signals, declared: Declared, started_at: str | None 
     participant = declared.participant or Participant(id=ANONYMOUS)
     curve = HeartCurve.of(signals)
     if not len(curve.time_s):
-        raise InputError("no heartbeat was found in it. Check that the strap was being worn.")
+        raise InputError(
+            "no heartbeat was found in it. Check that the strap was being worn, and that a logged "
+            "heart rate comes at least every 5 s."
+        )
     start_s, data_end_s = declared.start_s, signals.end_s
     end_s = min(data_end_s, data_end_s if declared.end_s is None else declared.end_s)
     if not 0 <= start_s < end_s:
@@ -112,11 +116,16 @@ def analyse_import(signals: Signals, declared: Declared, started_at: str | None 
             reason = StopReason.HEART_RATE
         elif reason is StopReason.HEART_RATE and not (short_bpm <= AT_LIMIT_WITHIN_BPM).any():
             reason = None
+    flags: tuple[Flag, ...] = () if reason else (Flag.INCOMPLETE,)
+    over_s = end_s - start_s - protocol.levels.total_s
+    misfit_s = abs(over_s) if reason is StopReason.COMPLETED else over_s
+    if declared.protocol and misfit_s > _HAND_TIMED_S:
+        flags += (Flag.WRONG_LENGTH,)
     known = Result(
         participant=None if participant.id == ANONYMOUS else participant.id,
         source=Source.IMPORTED,
         stop_reason=reason,
-        flags=() if reason else (Flag.INCOMPLETE,),
+        flags=flags,
         protocol=declared.protocol.key if declared.protocol else None,
         started_at=started_at,
     )

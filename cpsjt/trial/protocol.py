@@ -125,7 +125,7 @@ def parse_protocol(text: str, origin: str) -> Protocol:
         raise InputError(f"{origin} is not valid TOML: {error}. Correct that line.") from None
     except ValidationError as error:
         faults = "; ".join(f"{field}: {problem}" for field, problem in problems(error))
-        raise InputError(f"{origin}: {faults}. docs/protocol.md lists the settings.") from None
+        raise InputError(f"{origin}: {faults}. See docs/protocol.md.") from None
     if (fastest_spm := protocol.levels.cadence_spm(protocol.levels.count)) > 240:
         raise InputError(
             f"{origin}: the last level asks for {fastest_spm:g} steps a minute, but at most 240 "

@@ -20,6 +20,7 @@ class Flag(StrEnum):
     LIMIT_UNCONFIRMED = "limit_unconfirmed"
     PACE_UNVERIFIED = "pace_unverified"
     OFF_PROTOCOL = "off_protocol"
+    WRONG_LENGTH = "wrong_length"
     RECOVERY_INCOMPLETE = "recovery_incomplete"
     RECOMPUTED = "recomputed"
     EXTRAPOLATED = "extrapolated"
@@ -32,13 +33,14 @@ FLAG_WORDS = {
     Flag.CEILING: "A clinician's ceiling lowered the limit",
     Flag.MEDICATION: "Rate-limiting medication changes how the heart answers exercise",
     Flag.NOT_STARTED: "The exercise never began",
-    Flag.INCOMPLETE: "The limit was not reached, and no other reason for the stop is known",
+    Flag.INCOMPLETE: "The limit was not reached; check the max HR, or give another stop reason",
     Flag.LONG_GAP: "A long gap in the heart rate is left out of all three durations",
     Flag.LOWER_BOUND: "Every level was completed, so fitness may be higher than this shows",
     Flag.SUBMAXIMAL: "The heart rate ended too far below the limit to extend the duration",
     Flag.LIMIT_UNCONFIRMED: "A sudden jump or a false reading stopped the test; check the ECG",
     Flag.PACE_UNVERIFIED: "The strap sent too little acceleration, or none, to measure the pace",
     Flag.OFF_PROTOCOL: "Too much of the exercise was faster or slower than the beat",
+    Flag.WRONG_LENGTH: "The exercise's length does not fit the protocol; check its start and end",
     Flag.RECOVERY_INCOMPLETE: "The recording ended before the recovery did",
     Flag.RECOMPUTED: "This version's features differ from those stored with the test",
     Flag.EXTRAPOLATED: "The estimate's inputs lie outside the data behind it",
@@ -55,6 +57,7 @@ _INVALIDATING = (
     Flag.CEILING,
     Flag.PACE_UNVERIFIED,
     Flag.OFF_PROTOCOL,
+    Flag.WRONG_LENGTH,
 )
 _VALID_STOPS = (StopReason.HEART_RATE, StopReason.PACE, StopReason.COMPLETED)
 
@@ -101,6 +104,8 @@ def why_invalid(result: Result, rules: Validity) -> str | None:
             return f"{FLAG_WORDS[flag]}."
     if result.stop_reason and result.stop_reason not in _VALID_STOPS:
         return f"The test ended early: {STOP_WORDS[result.stop_reason].lower()}."
+    if result.stop_reason is StopReason.HEART_RATE and not result.endured_s:
+        return "The heart rate was at the limit from the start. Check the max HR and --start-s."
     if (result.endured_s or 0) - (result.extension_s or 0) < rules.shortest_s:
         return f"The exercise lasted under {rules.shortest_s:g} s."
     if (result.coverage or 0) < rules.least_coverage:

@@ -119,6 +119,8 @@ class Comparison:
         ]
         if "mean" not in beaten:
             return "No model is clearly better than guessing the mean."
+        if better := [m.name for m in self.models if m.scores.rmse < self.best.scores.rmse]:
+            return f"No model is better than the {better[0]} baseline."
         within = f" Within its interval: {', '.join(ties)}." if ties else ""
         return (
             f"{self.best.name} has the lowest error and beats the {' and '.join(beaten)} "

@@ -9,6 +9,13 @@ from cpsjt.vo2max.measures import Measures
 PLAUSIBLE_VO2MAX = (10.0, 95.0)
 
 
+class LackingError(InputError):
+    def __init__(self, field: str) -> None:
+        words = {"male": "sex", "distance_m": "distance_m (or, for leger, stage)"}
+        super().__init__(f"{words.get(field, field)} is missing")
+        self.field = field
+
+
 @dataclass(frozen=True)
 class Equation:
     source: str
@@ -31,7 +38,7 @@ class Equation:
                 raise InputError(f"the equation is for {'males' if self.male else 'females'} only")
             vo2max = self.value(person)
         except KeyError as lacking:
-            raise InputError(f"{lacking.args[0]} is missing".replace("male", "sex")) from None
+            raise LackingError(lacking.args[0]) from None
         if not PLAUSIBLE_VO2MAX[0] <= vo2max <= PLAUSIBLE_VO2MAX[1]:
             raise InputError(f"the equation gives {vo2max:.0f}, which is not plausible")
         return vo2max

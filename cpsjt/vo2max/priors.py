@@ -34,7 +34,10 @@ def reference(case: Case) -> Estimate:
         raise InputError(f"the roster lacks {', '.join(lacking)}")
     unchanged = "This test has not changed it; the durations and level are what was measured."
     if person.is_child:
-        vo2max = EQUATIONS["boys" if person.sex == "M" else "girls"].predict(measures)
+        equation = EQUATIONS["boys" if person.sex == "M" else "girls"]
+        if lacking := [name for name in equation.slopes if getattr(person, name, 0) is None]:
+            raise InputError(f"a child's needs {', '.join(lacking)} in participants.csv")
+        vo2max = equation.predict(measures)
         note = f"From a children's equation on build and sport, not validated. {unchanged}"
         return Estimate(vo2max, HALF_WIDTH, "reference", note, (Flag.UNVALIDATED,))
     friend = EQUATIONS["friend"]

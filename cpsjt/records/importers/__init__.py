@@ -10,16 +10,19 @@ from cpsjt.trial.facts import RecordedTest
 _EDF_START = b"0       "
 
 
-def import_recording(files: Sequence[Path]) -> tuple[Signals, str | None, RecordedTest | None]:
-    """The signals, when they began, and the test if cpsjt exported it."""
+def import_recording(
+    files: Sequence[Path],
+) -> tuple[Signals, str | None, RecordedTest | None, bool]:
+    """The signals, when they began, the test if cpsjt exported it, and if they are simulated."""
     with files[0].open("rb") as file:
         head = file.read(256)
     if head.startswith(_EDF_START) and head[168:184].count(b".") == 4:
         from cpsjt.records.edf import read_edf
 
-        return read_edf(files[0])
+        return *read_edf(files[0]), False
     if files[0].suffix.lower() == ".hea":
         from cpsjt.records.importers.physionet import read_wfdb
 
-        return read_wfdb(files[0]), None, None
-    return *read_logs(files), None
+        return read_wfdb(files[0]), None, None, False
+    signals, started_at, simulated = read_logs(files)
+    return signals, started_at, None, simulated

@@ -30,8 +30,8 @@ def read_times_s(table: Table, column: int, step_range_s: tuple[float, float]) -
         raise InputError(f"{table.place(int(blank.argmax()), column)} is empty. Delete that row.")
     if (backward := np.diff(time_s) < -_BACKWARD_S).any() or time_s[-1] < time_s[0]:
         raise InputError(
-            f"{table.place(int(backward.argmax()) + 1, column)}: time goes backwards. Sort the "
-            "rows by time, or split the file where the device's clock restarted."
+            f"{table.place(int(backward.argmax()) + 1, column)}: time goes backwards. If another "
+            "recording begins there, split the file; otherwise sort the rows by time."
         )
     return time_s
 

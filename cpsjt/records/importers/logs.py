@@ -31,6 +31,7 @@ _MOVESENSE_ECG = ["timestamp", "sample"]
 _ECGLOGGER = ["time", "ecg", "hr", "rr"]
 _ONE_NUMBER = re.compile(r"""[\s"']*(\d+(?:[.,]\d*)?)[\s"',;]*""")
 _TITLE_LINES = 10
+_NO_HEART = "holds only acceleration, which is used only beside a Sensor Logger ECG or RR file."
 
 
 class _Log(NamedTuple):
@@ -38,13 +39,14 @@ class _Log(NamedTuple):
     phone_offset_s: float | None = None
     """From this file's times to the phone's time of day, if it is Polar Sensor Logger's."""
     started_at: str | None = None
+    simulated: bool = False
 
 
-def read_logs(files: Sequence[Path]) -> tuple[Signals, str | None]:
+def read_logs(files: Sequence[Path]) -> tuple[Signals, str | None, bool]:
     logs = [_read_log(Document(path), has_siblings=len(files) > 1) for path in files]
     heart_logs = [log for log in logs if log.signals.acc is None]
     if not heart_logs:
-        raise InputError(f"{files[0]} holds only acceleration. Pass its ECG or RR file with it.")
+        raise InputError(f"{files[0]} {_NO_HEART}")
     joined, spans_s = Signals(), []
     for log in logs:
         # ECG and acceleration share the strap's clock, which is truer than the phone's.
@@ -62,7 +64,7 @@ def read_logs(files: Sequence[Path]) -> tuple[Signals, str | None]:
         raise InputError(f"{names} are named alike but do not overlap in time. Pass each alone.")
     if joined.acc and joined.acc.rate_hz < steps.RATE_RANGE_HZ[0]:
         joined = joined._replace(acc=None)
-    return joined.shifted(-joined.start_s), heart_logs[0].started_at
+    return joined.shifted(-joined.start_s), heart_logs[0].started_at, heart_logs[0].simulated
 
 
 def _is_header(headings: Sequence[Heading]) -> bool:
@@ -80,9 +82,14 @@ def _read_log(document: Document, *, has_siblings: bool) -> _Log:
         return _Log(Signals(intervals=_plain_intervals(document)))
     names = [heading.name for heading in table.headings]
     time = next((names.index(name) for name in (*_TIMES, *_TIMES_TOO) if name in names), None)
+    if "vco2" in names:
+        raise InputError(f"{table.path} is a laboratory export. Use `cpsjt roster add --cosmed`.")
+    if not has_siblings and {*_ECG, *_RR, *_RATE, "sample"}.isdisjoint(names):
+        raise InputError(f"{table.path} {_NO_HEART}")
     signals = _signals(table, names, time)
     if _PHONE_TIME not in names:
-        return _Log(signals)
+        source = table.first_text(names.index("source")) if "source" in names else ""
+        return _Log(signals, simulated=source == "simulated")
     phone = names.index(_PHONE_TIME)
     started = table.first_text(phone)
     track = signals.ecg or signals.acc
