@@ -1,6 +1,7 @@
 """Prints a Markdown table for each benchmark named, or for all. Fails if a goal is missed."""
 
 import importlib
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -9,6 +10,7 @@ NAMES = ("signals", "stop", "straps", "crash", "frames", "models", "batch", "tel
 
 
 def main() -> None:
+    os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
     missed = 0
     for name in sys.argv[1:] or NAMES:
         module = importlib.import_module(f"benchmarks.{name}")

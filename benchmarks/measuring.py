@@ -1,10 +1,13 @@
 """What the benchmarks share."""
 
 import os
+import re
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,12 +47,23 @@ def timed(*arguments: object, cwd: Path, one_core: bool = False, **environment: 
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
-    _, status, usage = os.wait4(process.pid, 0)
+    with ThreadPoolExecutor(1) as pool:
+        memory_mb = pool.submit(peak_memory_mb, process.pid)
+        _, status, usage = os.wait4(process.pid, 0)
+        wall_s = time.perf_counter() - started_s
     if status:
         raise RuntimeError(f"Failed: {arguments}")
-    return Usage(
-        time.perf_counter() - started_s, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-    )
+    return Usage(wall_s, usage.ru_utime + usage.ru_stime, memory_mb.result())
+
+
+def peak_memory_mb(pid: int) -> float:
+    """From Linux, until the process ends. `ru_maxrss` would count this process's memory too."""
+    peak_mb = 0.0
+    with suppress(OSError):
+        while found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
+            peak_mb = int(found[1]) / 1024
+            time.sleep(0.1)
+    return peak_mb
 
 
 def cpsjt(*arguments: object, cwd: Path, one_core: bool = False, **environment: str) -> Usage:

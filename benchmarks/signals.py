@@ -1,5 +1,6 @@
 """The detectors beside their peers, by the scorer that comes with the labelled corpus."""
 
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -8,13 +9,25 @@ from pathlib import Path
 from benchmarks.measuring import Figure
 from tests.support.simulated import SHARED
 
+SCORER = SHARED / "score_signals.py"
+
+
+def score(part: str) -> tuple[str, bool]:
+    scored = subprocess.run([sys.executable, SCORER, part], capture_output=True, text=True)
+    return scored.stdout, scored.returncode == 0
+
 
 def run(_: Path) -> Iterator[Figure]:
-    scorer = SHARED / "score_signals.py"
-    if not scorer.exists():
+    if not SCORER.exists():
         yield Figure("Beats, speed and cadence", "not run: needs ../shared")
         return
-    for part in ("beats", "speed", "cadence"):
-        scored = subprocess.run([sys.executable, scorer, part], capture_output=True, text=True)
-        lines = [" ".join(line.split()) for line in scored.stdout.splitlines()]
-        yield Figure(part, "<br>".join(lines[:-1]), "the scorer's", scored.returncode == 0)
+    text, met = score("beats")
+    yield Figure("Timing of beats", text.splitlines()[0], "0.8 s; 4 ms", met)
+    for group, peers, ours, goal in re.findall(r"(\w+) +(.*)\n +cpsjt (\S+) .* goal (\S+)", text):
+        best = min(map(float, re.findall(r"\d+\.\d\b", peers)))
+        result = f"{ours}; best peer {best}"
+        yield Figure(f"Wrong beats per 1000: {group}", result, goal, float(ours) <= float(goal))
+    text, met = score("speed")
+    yield Figure("Speed", text.splitlines()[0], "2×; 10×", met)
+    text, met = score("cadence")
+    yield Figure("Cadence", "; ".join(text.splitlines()[:2]), "1", met)

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
@@ -77,6 +78,16 @@ def test_the_verdict_says_when_a_baseline_wins(table):
     people = people_table(200).with_columns(vo2max=pl.col("weight_kg"))
     compared = cpsjt.compare(table(people), "vo2max", features="sex, height_cm", models="linear")
     assert compared.populations[0].verdict == "No model is better than the demographics baseline."
+
+
+def test_the_forest_predicts_as_scikit_learns():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(300, 4))
+    y = x[:, 0] * x[:, 1] + x[:, 2]
+    ours = MODELS["random-forest"](Dataset(x[:200], y[:200], tuple("abcd"), np.arange(200)), 0)
+    theirs = RandomForestRegressor(min_samples_leaf=2, max_features=0.5, random_state=0)
+    difference = ours(x[200:]) - theirs.fit(x[:200], y[:200]).predict(x[200:])
+    assert difference.std() < 0.1 * y.std()
 
 
 def test_selection_happens_inside_the_folds():

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -45,8 +46,9 @@ class Session:
 
     def entries(self, *, ticks: bool = True) -> list[Entry]:
         query = "SELECT * FROM log WHERE kind != ? ORDER BY rowid"
+        as_entry = partial(tuple.__new__, Entry)  # Entry._make, less a Python call for each row.
         with _reading(self.path) as database:
-            return list(map(Entry._make, database.execute(query, ["" if ticks else "tick"])))
+            return list(map(as_entry, database.execute(query, ["" if ticks else "tick"])))
 
 
 def is_session(path: Path) -> bool:

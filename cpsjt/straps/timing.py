@@ -86,12 +86,12 @@ class FrameClock:
             self._least_offset_s = self._offset_s = arrival_s - after_stamp_s
         strap_s = (stamp_ns - self._origin_ns) / 1e9 + after_stamp_s
         elapsed_s, self._arrival_s = arrival_s - self._arrival_s, arrival_s
-        least_s = min(self._least_offset_s + _DRIFT * elapsed_s, arrival_s - strap_s)
-        self._least_offset_s = least_s
-        if self._offset_s - least_s > _STEP_S:
-            self._offset_s = least_s
-        else:
-            self._offset_s = max(least_s, self._offset_s - _SLEW * elapsed_s)
+        least_s = self._least_offset_s + _DRIFT * elapsed_s
+        if arrival_s - strap_s < least_s:
+            least_s = arrival_s - strap_s
+        slewed_s = self._offset_s - _SLEW * elapsed_s
+        slews = least_s < slewed_s and self._offset_s - least_s <= _STEP_S
+        self._least_offset_s, self._offset_s = least_s, slewed_s if slews else least_s
         return strap_s + self._offset_s
 
 

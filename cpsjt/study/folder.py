@@ -9,7 +9,6 @@ from pydantic import ValidationError
 
 from cpsjt.errors import InputError
 from cpsjt.records.files import SESSION_SUFFIX, safe_name, write_text
-from cpsjt.records.recording import stored_result
 from cpsjt.records.session import Session, StillRecordingError, journal_of, open_session
 from cpsjt.records.table_output import result_row, write_table
 from cpsjt.study.roster import Roster, read_roster
@@ -101,6 +100,8 @@ class Study:
 
     def cases(self, sessions: Iterable[Session] | None = None) -> list[Case]:
         """These tests, or all, with their stored results."""
+        from cpsjt.records.recording import stored_result  # The roster does without numba.
+
         roster = self.roster()
         return [
             Case(updated(session.test.setup.participant, roster), stored_result(session))

@@ -17,6 +17,8 @@ from cpsjt.trial.protocol import Protocol
 _AGREE_SHARE = 0.02
 _CURRENT_S = 1.2
 """A source is current while its last beat is no more than this and one beat behind the other's."""
+_TOGETHER_S = 2.5
+"""Long enough to outlast one lost packet."""
 _JITTER_S = 0.1
 
 
@@ -76,32 +78,30 @@ class Pulse:
         self.at_limit |= stay.proven
 
     def _decide(self) -> None:
-        newest_s = max(meter.time_s for meter in self._meters.values())
-        current = [
-            HeartRate(meter.bpm, meter.time_s, source)
-            for source, meter in self._meters.items()
-            if meter.time_s + _CURRENT_S + 60 / meter.bpm > newest_s
-        ]
+        rates = [HeartRate(m.bpm, m.time_s, source) for source, m in self._meters.items()]
+        newest_s = max(rate.time_s for rate in rates)
+        current = [rate for rate in rates if rate.time_s + _CURRENT_S + 60 / rate.bpm > newest_s]
         if not current:
             self.at_limit = False
             return
-        rate = self.rate = self._settle(*current) if len(current) > 1 else current[0]
-        self.at_limit = rate.bpm >= self._stop_hr_bpm or any(
-            self._proves_limit(each.source, in_use=each.source is rate.source) for each in current
+        ours, straps = rates
+        together = abs(ours.time_s - straps.time_s) < _TOGETHER_S
+        if together and abs(ours.bpm / straps.bpm - 1) < _AGREE_SHARE:
+            self.rate = current[0]._replace(bpm=(ours.bpm + straps.bpm) / 2)
+        else:
+            last_bpm = (self.rate or current[0]).bpm
+            self.rate = min(current, key=lambda rate: abs(rate.bpm - last_bpm))
+        self.at_limit = (
+            self.rate.bpm >= self._stop_hr_bpm
+            or any(self._stays[rate.source].proven for rate in current)
+            or self._is_racing([self._meters[rate.source] for rate in current])
         )
 
-    def _settle(self, ours: HeartRate, straps: HeartRate) -> HeartRate:
-        if abs(ours.bpm / straps.bpm - 1) < _AGREE_SHARE:
-            return ours._replace(bpm=(ours.bpm + straps.bpm) / 2)
-        last_bpm = (self.rate or ours).bpm
-        return min(ours, straps, key=lambda each: abs(each.bpm - last_bpm))
-
-    def _proves_limit(self, source: RateSource, *, in_use: bool) -> bool:
-        if self._stays[source].proven:
+    def _is_racing(self, meters: list[RateMeter]) -> bool:
+        """Whether raw intervals show a run past the limit, which repair would hide."""
+        racing = [m for m in meters if m.is_running_at(self._stop_hr_bpm, self._run_beats)]
+        if len(racing) == len(meters):
             return True
-        meter = self._meters[source]
-        if not meter.is_running_at(self._stop_hr_bpm, self._run_beats):
-            return False
-        # Against the rate in use, a run must be steady, and the ECG's last beat as fast.
-        in_the_ecg = self._meters[RateSource.ECG].is_running_at(self._stop_hr_bpm, 1)
-        return in_use or (in_the_ecg and meter.is_steady(self._run_beats))
+        # Against the other source's word, a run must be steady, and the ECG's last beat as fast.
+        steady = any(meter.is_steady(self._run_beats) for meter in racing)
+        return steady and self._meters[RateSource.ECG].is_running_at(self._stop_hr_bpm, 1)

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from sklearn import config_context, linear_model
 from sklearn.cluster import KMeans
-from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neural_network import MLPRegressor
 from sklearn.svm import SVR
+from sklearn.tree import DecisionTreeRegressor
 
 from cpsjt.errors import InputError
 from cpsjt.vo2max import selection
@@ -30,6 +31,7 @@ _INNER_FOLDS = 3
 _MOST_TUNING_ROWS = 900
 """Kernel methods cost the square of the rows, so settings are compared on a sample."""
 _MOST_TREES = 1000
+_FOREST_TREES = 100
 
 
 def standardised(fit: Fit) -> Fit:
@@ -128,6 +130,20 @@ def _rbf_network(units: int, data: Dataset, seed: int) -> Predict:
     return lambda x: output(hidden(x))
 
 
+def _random_forest(data: Dataset, seed: int) -> Predict:
+    """RandomForestRegressor's method. On few rows it spends most of its time cloning its trees."""
+    rng, x, count = np.random.RandomState(seed), data.x.astype(np.float32), len(data.y)
+    trees = [
+        DecisionTreeRegressor(min_samples_leaf=2, max_features=0.5, random_state=rng).fit(
+            x, data.y, np.bincount(drawn, minlength=count).astype(np.float64), check_input=False
+        )
+        for drawn in rng.randint(count, size=(_FOREST_TREES, count))
+    ]
+    return lambda new: np.mean(
+        [tree.tree_.predict(new.astype(np.float32))[:, 0] for tree in trees], axis=0
+    )
+
+
 def _boosted_trees(data: Dataset, seed: int) -> Predict:
     leaf = min(max(len(data.y) // 15, 2), 20)
     trees = partial(
@@ -172,9 +188,7 @@ _NEED_SCALING: dict[str, Fit] = {
     "ridge": tuned([partial(_ridge, penalty) for penalty in np.geomspace(0.01, 1000, 16)]),
     "lasso": lambda data, seed: _elastic_net(data, seed, [1.0]).predict,
     "elastic-net": lambda data, seed: _elastic_net(data, seed, [0.2, 0.7]).predict,
-    "random-forest": _sklearn(
-        RandomForestRegressor, seeded=True, min_samples_leaf=2, max_features=0.5
-    ),
+    "random-forest": _random_forest,
     "svr": tuned(_svr("rbf", (0.1, 0.3, 1))),
     "svr-linear": tuned(_svr("linear", (1,))),
     "svr-poly": tuned([fit for degree in (2, 3, 4) for fit in _svr("poly", (0.3,), degree=degree)]),

@@ -49,6 +49,7 @@ _WANTED = {ECG: {"rate": 130, "resolution": 14}, ACC: {"rate": 50, "resolution":
 _START_ATTEMPTS = 3
 _HEADER = struct.Struct("<BQB")
 _COMPRESSED = 0x80
+_ONE_BYTE = np.array(8, np.int32)  # NumPy would convert a plain 8 for every frame.
 _DATA_CHANNEL, _HEART_RATE_CHANNEL = channel(DATA), channel(HEART_RATE)
 
 
@@ -109,7 +110,7 @@ def _whole_samples(data: bytes, sample_bytes: int) -> int:
 def _int24(data: bytes, count: int) -> NDArray[Any]:
     # Read 32 bits from one byte early; the shift drops that byte and keeps the sign.
     overlapping: NDArray[np.int32] = np.ndarray((count,), "<i4", data, _HEADER.size - 1, (3,))
-    return overlapping >> 8
+    return overlapping >> _ONE_BYTE
 
 
 def _undo_deltas(payload: bytes) -> NDArray[Any]:
