@@ -50,11 +50,9 @@ def plain_forward(data: Dataset) -> np.ndarray:
 def race(
     measure: str, goal: int, ours: Callable[[], np.ndarray], theirs: Callable[[], np.ndarray]
 ) -> Figure:
-    our_s, their_s, same = (
-        fastest_s(ours),
-        fastest_s(theirs, 3),
-        np.allclose(ours(), theirs(), 0, 1e-8),
-    )
+    our_s = fastest_s(ours)
+    their_s = fastest_s(theirs, 3)
+    same = np.allclose(ours(), theirs(), 0, 1e-8)
     result = f"{1000 * our_s:.1f} ms; scikit-learn {1000 * their_s:.0f} ms ({their_s / our_s:.0f}×)"
     return Figure(measure, result, f"{goal}×, equal to 1e-8", same and their_s >= goal * our_s)
 

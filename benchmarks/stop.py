@@ -79,10 +79,8 @@ def rise(folder: Path, seed: int) -> Judged:
 def jump(folder: Path, seed: int) -> float:
     rng = random.Random(-seed)
     limit_bpm, at_s = rng.randint(140, 205), rng.uniform(40, 50)
-    before_bpm, after_bpm = (
-        rng.uniform(75, limit_bpm - 30),
-        min(limit_bpm + rng.choice([10, 10, 25, 60]), 228),
-    )
+    before_bpm = rng.uniform(75, limit_bpm - 30)
+    after_bpm = min(limit_bpm + rng.choice([10, 10, 25, 60]), 228)
     beats_s = beats_at(lambda t: before_bpm if t < at_s else after_bpm, 90, seed, 0.005)
     settings = conditions(seed, limit_bpm + 10, ectopic_share=0) | {"faults": Faults()}
     _, analysis = simulate(folder, recorded_beats_s=beats_s, **settings)
@@ -112,10 +110,8 @@ def accuracy(name: str, tests: list[Judged]) -> Iterator[Figure]:
     within = (np.abs(errors_bpm) <= 2).sum()
     met = within >= 0.99 * len(tests)
     yield Figure(f"{name}: stopped within 2 bpm", f"{within} of {len(tests)}", "99%", met)
-    extremes, met = (
-        f"{errors_bpm.min():+.1f} to {errors_bpm.max():+.1f} bpm",
-        max(abs(errors_bpm)) <= 5,
-    )
+    extremes = f"{errors_bpm.min():+.1f} to {errors_bpm.max():+.1f} bpm"
+    met = max(abs(errors_bpm)) <= 5
     yield Figure(f"{name}: true rate less the limit", extremes, "within 5", met)
     zone_s = np.median([abs(test.zone_error_s) for test in tests])
     yield Figure(f"{name}: median error in zone durations", f"{zone_s:.1f} s", "5 s", zone_s <= 5)

@@ -33,10 +33,8 @@ def run(_: Path) -> Iterator[Figure]:
     faults = {"sample_rate_error": 0.02, "clock_error_ppm": 50, "lost_share": 0.05}
     for make in ("polar", "movesense"):
         strap, entries = listen(1200, make, over_radio=False, **faults)
-        found_s, true_s = (
-            HeartCurve.of(decode_log(entries)).beats_s,
-            np.array(strap.athlete.beats_s),
-        )
+        found_s = HeartCurve.of(decode_log(entries)).beats_s
+        true_s = np.array(strap.athlete.beats_s)
         error_ms = 1000 * np.abs(found_s - true_s[np.searchsorted(true_s, found_s - 0.2)]).max()
         measure = (
             f"Worst time of an R peak in 20 min, rate 2% and clock 50 ppm off, 5% lost ({make})"

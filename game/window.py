@@ -104,10 +104,8 @@ class Window:
         """A string is something to wait for."""
         canvas, _ = self._begin_frame()
         self._chase.draw_backdrop(0.9 if isinstance(page, Summary) else 0)
-        who, hint = (
-            "cpsjt  ·  spot-jog test",
-            "Type or use the arrows  ·  Enter continue  ·  Esc back",
-        )
+        who = "cpsjt  ·  spot-jog test"
+        hint = "Type or use the arrows  ·  Enter continue  ·  Esc back"
         if isinstance(page, Form):
             self._clickable = pages.draw_form(canvas, page)
         elif isinstance(page, Menu):

@@ -35,15 +35,15 @@ def features(
     ] = None,
 ) -> None:
     """Print a CSV row for each recording: sessions, or other apps' files."""
+    from cpsjt.records.files import SESSION_SUFFIX
     from cpsjt.records.table_output import check_table_name, result_row
     from cpsjt.study import batch
     from cpsjt.study.folder import Study, case_row
+    from cpsjt.study.manifest import Overrides
     from cpsjt.trial.result import FLAG_WORDS, Flag
 
-    folder, declared = (
-        Study(study),
-        options.overrides(max_hr, start_s, end_s, stop_reason, protocol),
-    )
+    folder = Study(study)
+    declared = options.overrides(max_hr, start_s, end_s, stop_reason, protocol)
     if study != options.STUDY and not study.is_dir():
         say(f"There is no study at {study}, so no roster is used.")
     jobs = batch.plan(paths or [], declared, folder, manifest)
@@ -56,13 +56,8 @@ def features(
     results = [case.result for case in cases]
     if any(Flag.NO_MAX_HR in result.flags for result in results):
         say(f"{FLAG_WORDS[Flag.NO_MAX_HR]}, or a --manifest.")
-    if declared != type(declared)() and any(
-        result.source not in (None, "imported") for result in results
-    ):
-        say(
-            "Sessions keep their recorded phases and limits; the options apply to other "
-            "apps' files."
-        )
+    if declared != Overrides() and any(files[0].suffix == SESSION_SUFFIX for files, _ in jobs):
+        say("Sessions keep their recorded phases and limits; the options apply only to imports.")
     _fail_on([result.error for result in results if result.error])
 
 

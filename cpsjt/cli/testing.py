@@ -153,10 +153,8 @@ def replay(
     from cpsjt.records.session import open_session
 
     session = open_session(file)
-    playback, analysis = (
-        Playback(session, speed or 1),
-        replace(analyse([file]), result=stored_result(session)),
-    )
+    playback = Playback(session, speed or 1)
+    analysis = replace(analyse([file]), result=stored_result(session))
     with (
         open_station(mqtt, station, replay=True) as telemetry,
         open_display(headless, fullscreen, mute, reduced_motion) as display,

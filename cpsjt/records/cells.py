@@ -8,28 +8,8 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _BRACKETED = re.compile(r"[(\[](.*?)[)\]]")
 _UNITS = {"s": "s", "sec": "s", "secs": "s", "seconds": "s", "milliseconds": "ms", "lbs": "lb"}
 _UNITS |= {"inches": "in", "pounds": "lb", "metres": "m", "meters": "m", "yrs": "years"}
-_UNITS |= {
-    unit: unit
-    for unit in [
-        "ms",
-        "us",
-        "ns",
-        "min",
-        "uv",
-        "mv",
-        "bpm",
-        "cm",
-        "m",
-        "in",
-        "kg",
-        "lb",
-        "years",
-        "y",
-        "mg",
-        "g",
-        "h",
-    ]
-}
+_UNITS |= {unit: unit for unit in ("ms", "us", "ns", "min", "h", "y", "years", "uv", "mv", "bpm")}
+_UNITS |= {unit: unit for unit in ("cm", "m", "in", "kg", "lb", "mg", "g")}
 
 
 class Heading(NamedTuple):

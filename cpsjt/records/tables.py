@@ -201,10 +201,8 @@ class Table:
         beyond = self._read([width], None).to_series().str.strip_chars().str.len_bytes() > 0
         if beyond.any():
             raise InputError(
-                f"{self.path}, row {self._first_line + (beyond.arg_max() or 0)} has more "
-                "cells than "
-                "the header. Give every column a title, and quote any cell that holds the "
-                "separator."
+                f"{self.path}, row {self._first_line + (beyond.arg_max() or 0)} has more cells "
+                "than the header. Title every column, and quote any cell that holds the separator."
             )
 
     def _read(self, columns: list[int], rows: int | None) -> pl.DataFrame:

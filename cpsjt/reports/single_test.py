@@ -84,10 +84,8 @@ def _curves(analysis: Analysis) -> str:
     shown = (seconds.time_s >= start_s - _BEFORE_S) & (
         seconds.time_s <= end_s + protocol.phases.recovery_s
     )
-    minutes, has_cadence = (
-        (seconds.time_s[shown] - start_s) / 60,
-        bool(np.isfinite(seconds.cadence_spm).any()),
-    )
+    minutes = (seconds.time_s[shown] - start_s) / 60
+    has_cadence = bool(np.isfinite(seconds.cadence_spm).any())
     figure = Figure(figsize=(8.4, 4.3 if has_cadence else 3))
     panels = figure.subplots(
         1 + has_cadence, sharex=True, squeeze=False, height_ratios=[2, 1][: 1 + has_cadence]
@@ -133,10 +131,8 @@ def _ecg_strip(analysis: Analysis) -> str | None:
     ecg = analysis.signals.ecg
     if ecg is None or analysis.exercise_s is None:
         return None
-    time_s, beats_s = (
-        ecg.times_s - analysis.exercise_s[1],
-        analysis.curve.beats_s - analysis.exercise_s[1],
-    )
+    time_s = ecg.times_s - analysis.exercise_s[1]
+    beats_s = analysis.curve.beats_s - analysis.exercise_s[1]
     shown = (time_s > _STRIP_S[0]) & (time_s < _STRIP_S[1]) & np.isfinite(ecg.values)
     if shown.sum() < 2:
         return None

@@ -69,10 +69,8 @@ def repair(end_s: Floats, rr_s: Floats) -> tuple[Floats, Floats]:
         fits = 1 <= beats <= 3 and abs(span_s / usual_s - beats) < leeway
         if fits and span_s >= beats * SHORTEST_RR_S:
             for left in range(beats - 1, -1, -1):
-                new_end_s[kept], new_rr_s[kept] = (
-                    end_s[i - 1] - left * span_s / beats,
-                    span_s / beats,
-                )
+                new_end_s[kept] = end_s[i - 1] - left * span_s / beats
+                new_rr_s[kept] = span_s / beats
                 kept += 1
     return new_end_s[:kept], new_rr_s[:kept]
 

@@ -148,9 +148,8 @@ class Study:
         if not fitted:
             held = "; ".join(f"{count} {pool}" for pool, count in counts.items()) or "none"
             raise InputError(
-                f"Too few people to fit: a model needs {FEWEST_PEOPLE} with a valid test "
-                "and, on the "
-                f"roster, sex, height, weight and lab_vo2max. {self.folder} has {held}."
+                f"Too few people to fit: a model needs {FEWEST_PEOPLE} with a valid test and, on "
+                f"the roster, sex, height, weight and lab_vo2max. {self.folder} has {held}."
             )
         return self._save(ModelFile(calibrations=fitted))
 

@@ -158,9 +158,8 @@ class _Rows:
                 continue
             if not skip:
                 raise InputError(
-                    f"{self._table.place(empty[0])}: {name!r} is empty ({len(empty)} such "
-                    "rows). Fill "
-                    "them in, choose other --features, or leave them out with --skip-incomplete."
+                    f"{self._table.place(empty[0])}: {name!r} is empty ({len(empty)} such rows). "
+                    "Fill them in, choose other --features, or pass --skip-incomplete."
                 )
             self.notices.append(f"Left out {len(empty)} rows in which {name!r} is empty.")
             self._kept[empty] = False

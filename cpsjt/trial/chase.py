@@ -31,10 +31,8 @@ class Chase:
             self.cue = Cue.NONE
             return
         pace = gait.cadence_spm / target_spm
-        slow, weak = (
-            pace < self._pace.slowest_share,
-            gait.movement_mg < self._pace.movement_floor_mg,
-        )
+        slow = pace < self._pace.slowest_share
+        weak = gait.movement_mg < self._pace.movement_floor_mg
         self.judged_s += step_s
         self.weak_s += step_s * weak
         if slow or weak:

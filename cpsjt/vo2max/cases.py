@@ -19,7 +19,9 @@ class Pool(NamedTuple):
     simulated: bool
 
     def __str__(self) -> str:
-        who = f"{'simulated ' * self.simulated}{'children' if self.children else 'adults'}"
+        who = "children" if self.children else "adults"
+        if self.simulated:
+            who = f"simulated {who}"
         limit = "predicted" if self.predicted_max_hr else "CPET"
         return f"{who} on protocol {self.protocol} with a {limit} max HR"
 

@@ -88,11 +88,9 @@ def hills() -> Picture:
 def _tuft(rng: random.Random, x: float, y: float, height: float, fill: str) -> str:
     blades = ""
     for _ in range(7):
-        root, lean, tall = (
-            x + rng.uniform(-8, 8),
-            rng.uniform(-0.6, 0.6),
-            height * rng.uniform(0.5, 1),
-        )
+        root = x + rng.uniform(-8, 8)
+        lean = rng.uniform(-0.6, 0.6)
+        tall = height * rng.uniform(0.5, 1)
         blades += (
             f"M{root - 2:.0f} {y:.0f}q0 {-tall / 2:.0f} {lean * tall:.0f} "
             f"{-tall:.0f}Q{root + 3:.0f} {y - tall / 2:.0f} {root + 3:.0f} {y:.0f}Z"

@@ -132,10 +132,8 @@ def learn(state: Record, beat: Record) -> None:
 
     height, shift = math.sqrt(beat.power), beat.peak_shift
     scale, keep = gain / height, float32(1 - gain)
-    before, after = (
-        float32(scale * shift * (shift - 1) / 2),
-        float32(scale * shift * (shift + 1) / 2),
-    )
+    before = float32(scale * shift * (shift - 1) / 2)
+    after = float32(scale * shift * (shift + 1) / 2)
     middle = float32(scale * (1 - shift**2))
     length = float32(1e-30)
     for i in range(TEMPLATE):
