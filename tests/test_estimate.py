@@ -204,6 +204,10 @@ def test_simulate_fit_predict_compare_and_erase(cli, tmp_path):
         in cli("compare", "study/tests.csv", "--target", "lab_vo2max", "--models", "ridge").stdout
     )
 
+    demo = cli("demo", "--headless", "--speed", 1000, "--study", "study", "--json")
+    assert '"vo2max_basis": "fitted"' in demo.stdout
+
+    cli("roster", "erase", "SIM-0", "--yes")
     cli("roster", "erase", "sim-0-002", "--yes")
     leftovers = [
         path

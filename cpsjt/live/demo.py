@@ -6,12 +6,13 @@ from importlib.resources import files
 import numpy as np
 
 from cpsjt.errors import InputError
+from cpsjt.live.apart import run_apart
 from cpsjt.live.simulation import MAKES, SimulatedRig, watchable_speed
 from cpsjt.study.folder import Study
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.facts import Setup
 from cpsjt.trial.protocol import Protocol, bundled_protocol
-from cpsjt.vo2max.calibration import PAPER_MODELS
+from cpsjt.vo2max.calibration import paper_predictions
 from cpsjt.vo2max.cases import FEATURES, Case
 from cpsjt.vo2max.dataset import Dataset
 from firmware_sim.faults import rehearsals
@@ -49,8 +50,6 @@ def simulated_cohort() -> list[dict[str, str]]:
 
 
 def regressors_note(analysis: Analysis) -> tuple[str, ...]:
-    from cpsjt.vo2max.models import model_named
-
     case = Case(analysis.participant, analysis.result)
     if not case.counts or analysis.protocol != bundled_protocol():
         return ()
@@ -59,11 +58,9 @@ def regressors_note(analysis: Analysis) -> tuple[str, ...]:
         dtype=np.float64,
     )
     data = Dataset(rows[:, :-1], rows[:, -1], FEATURES, np.arange(len(rows)), rows[:, 0])
-    scores = [
-        f"{name} {model_named(name)(data, 0)(np.array([case.features]))[0]:.1f}"
-        for name in PAPER_MODELS
-    ]
+    values = run_apart(paper_predictions, data, case.features)
+    scores = ", ".join(f"{name} {value:.1f}" for name, value in values.items())
     return (
         f"SIMULATED: the paper's regressors, trained on {len(rows)} simulated people, give "
-        f"VO2max {', '.join(scores)}.",
+        f"VO2max {scores}.",
     )

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from cpsjt.errors import InputError, StrapError
 from cpsjt.live import questions
+from cpsjt.live.apart import run_apart
 from cpsjt.live.display import Display
 from cpsjt.live.rig import Rig
 from cpsjt.live.runner import LiveTest
@@ -25,6 +26,7 @@ from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.facts import Setup
 from cpsjt.trial.participant import Participant
 from cpsjt.trial.protocol import Protocol
+from cpsjt.trial.result import Result
 from cpsjt.trial.warm_up import warm_up
 from cpsjt.vo2max.cases import Case
 from game.forms import Form
@@ -58,9 +60,7 @@ class Visits:
             self.rig,
             strap,
             self.study.sessions_folder,
-            estimate=lambda result: self.study.estimator().estimate(
-                Case(setup.participant, result)
-            ),
+            estimate=lambda result: self._estimate(Case(setup.participant, result)),
             on_tick=partial(self.station.update, setup) if self.station else lambda _: None,
         )
         try:
@@ -78,6 +78,10 @@ class Visits:
         with ThreadPoolExecutor(1) as pool:
             self.display.wait(words, outcome := pool.submit(work))
         return outcome.result()
+
+    def _estimate(self, case: Case) -> Result:
+        fits = self.study.model_path.exists()
+        return run_apart(self.study.estimate, case) if fits else self.study.estimate(case)
 
     def _finish(self, test: LiveTest, debrief: Form | None) -> Analysis:
         analysis = test.outcome.result()

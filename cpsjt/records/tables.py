@@ -105,9 +105,8 @@ class Table:
 
     def load_numbers(self, columns: Collection[int]) -> None:
         """As `load`, and several times as fast while every cell is a plainly written number."""
-        types: dict[str, type[pl.DataType]] = dict.fromkeys(
-            map(str, range(len(self.headings))), pl.String
-        )
+        # The other columns are never parsed; calling them text would have their encoding checked.
+        types: dict[str, type[pl.DataType]] = {str(i): pl.Int8 for i in range(len(self.headings))}
         for column in columns:
             types[str(column)] = (
                 pl.Int64 if _WHOLE.fullmatch(self.first_text(column)) else pl.Float64
@@ -120,6 +119,7 @@ class Table:
                     has_header=False,
                     skip_lines=self._first_line - 1,
                     schema=types,
+                    quote_char='"' if b'"' in self._data else None,
                     truncate_ragged_lines=True,
                 )
                 .select(map(str, columns))
@@ -140,8 +140,9 @@ class Table:
         return next(filter(None, (cell and cell.strip() for cell in self._head[str(column)])), "")
 
     @cached_property
-    def _head(self) -> pl.DataFrame:
-        return self._read(list(range(len(self.headings))), _HEADER_WITHIN_LINES)
+    def _head(self) -> dict[str, list[str | None]]:
+        head = self._read(list(range(len(self.headings))), _HEADER_WITHIN_LINES)
+        return head.to_dict(as_series=False)
 
     def place(self, row: int, column: int | None = None) -> str:
         line = f"{self.path}, row {self._cells['line'][int(row)]}"

@@ -13,6 +13,7 @@ SHORTEST_RR_S, LONGEST_RR_S = 0.23, 2.3
 """The range of a believable heart: 260 to 26 bpm."""
 _ADJACENT_WITHIN_S = 0.05
 _SUM_TOLERANCE = 0.15
+_EVEN_SHARE = 0.05
 _OUTLIER = 0.2
 _OUTLIER_PER_S = 0.28
 """A fast heart varies less, so a smaller departure is already suspect."""
@@ -44,6 +45,16 @@ def typical_rr(rr_s: Floats, around: int, scratch: Floats) -> float:
 
 
 @compiled
+def _is_even(rr_s: Floats, i: int) -> bool:
+    """Whether all that the medians would see is so near this interval that it must pass."""
+    first = max(min(i - _STEADIER_PAIRS // 2, len(rr_s) - 1 - _STEADIER_PAIRS), 0)
+    even = True
+    for other_s in rr_s[first : first + _STEADIER_PAIRS + 1]:
+        even &= abs(other_s - rr_s[i]) < _EVEN_SHARE * rr_s[i]
+    return even
+
+
+@compiled
 def repair(end_s: Floats, rr_s: Floats) -> tuple[Floats, Floats]:
     """Join split intervals, divide doubled ones, even out ectopic pairs and drop the rest.
 
@@ -56,7 +67,9 @@ def repair(end_s: Floats, rr_s: Floats) -> tuple[Floats, Floats]:
     few, many = np.empty(PAIRS), np.empty(_STEADIER_PAIRS)
     kept = i = 0
     while i < count:
-        usual_s, steadier_s = typical_rr(rr_s, i, few), typical_rr(rr_s, i, many)
+        usual_s = steadier_s = rr_s[i]
+        if not _is_even(rr_s, i):
+            usual_s, steadier_s = typical_rr(rr_s, i, few), typical_rr(rr_s, i, many)
         span_s, used, leeway = rr_s[i], 1, min(_OUTLIER, _OUTLIER_PER_S * steadier_s)
         usual_s = steadier_s if abs(usual_s / steadier_s - 1) < leeway else usual_s
         if i + 1 < count and is_adjacent(end_s, rr_s, i + 1):

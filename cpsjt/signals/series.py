@@ -79,6 +79,8 @@ class Signals(NamedTuple):
         return max((float(each[-1]) for each in times_s if len(each)), default=0.0)
 
     def shifted(self, by_s: float) -> "Signals":
+        if not by_s:
+            return self
         ecg, acc, intervals, rates = self
         return Signals(
             ecg and ecg._replace(times_s=ecg.times_s + by_s),

@@ -126,9 +126,11 @@ class RateCheck:
     def is_doubtful(self, rate: StrapRate, arrival_s: float) -> bool:
         # A packet covers a second, or its intervals. A link that brings much less is queueing.
         waited_s = 0.0 if self._arrival_s is None else arrival_s - self._arrival_s
-        covered_s = max(sum(rate.rr_s), 1) / _LEAST_DELIVERED_SHARE
-        self._lag_s += min(waited_s, _MOST_LAG_S) - covered_s
-        self._lag_s, self._arrival_s = min(max(self._lag_s, 0), 2 * _MOST_LAG_S), arrival_s
+        self._arrival_s = arrival_s
+        if self._lag_s or waited_s > 1 / _LEAST_DELIVERED_SHARE:
+            covered_s = max(sum(rate.rr_s), 1) / _LEAST_DELIVERED_SHARE
+            lag_s = self._lag_s + min(waited_s, _MOST_LAG_S) - covered_s
+            self._lag_s = min(max(lag_s, 0), 2 * _MOST_LAG_S)
 
         # A strap that has lost the beat goes on repeating its last rate, without intervals.
         if rate.bpm != self._bpm:

@@ -13,6 +13,7 @@ from cpsjt.records.session import Session, StillRecordingError, journal_of, open
 from cpsjt.records.table_output import result_row, write_table
 from cpsjt.study.roster import Roster, read_roster
 from cpsjt.trial.participant import Participant
+from cpsjt.trial.result import Result
 from cpsjt.vo2max.calibration import FEWEST_PEOPLE, ModelFile, calibrate, trainable
 from cpsjt.vo2max.cases import Case, pools
 from cpsjt.vo2max.estimate import Estimator
@@ -120,6 +121,9 @@ class Study:
 
     def estimator(self, cases: Sequence[Case] | None = None) -> Estimator:
         return Estimator(self.cases() if cases is None else cases, self.models())
+
+    def estimate(self, case: Case) -> Result:
+        return self.estimator().estimate(case)
 
     def predict(self, paths: Iterable[Path] | None = None) -> list[Case]:
         """These sessions, or all, with estimates made afresh. The files are not changed."""

@@ -83,6 +83,13 @@ class ModelFile(Checked):
     calibrations: tuple[Calibration, ...] = ()
 
 
+def paper_predictions(data: Dataset, features: Sequence[float]) -> dict[str, float]:
+    from cpsjt.vo2max.models import model_named
+
+    person = np.array([features])
+    return {name: float(model_named(name)(data, 0)(person)[0]) for name in PAPER_MODELS}
+
+
 def trainable(cases: Sequence[Case]) -> list[Case]:
     return [case for case in cases if case.participant.lab_vo2max and case.features]
 

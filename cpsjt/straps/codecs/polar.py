@@ -197,7 +197,7 @@ class PolarCodec(Codec):
             return Frame(Stream.ECG, stamp_ns, len(samples) - 1, samples)
         factor = self.streams.acc_factor if frame_type & _COMPRESSED else 1.0
         scale_g = factor if frame_type == _COMPRESSED else factor / 1000
-        return Frame(Stream.ACC, stamp_ns, len(samples) - 1, samples * scale_g)
+        return Frame(Stream.ACC, stamp_ns, len(samples) - 1, samples.astype(float) * scale_g)
 
 
 CODEC = PolarCodec
