@@ -117,9 +117,9 @@ def draw_footer(canvas: Canvas, who: str, hint: str) -> None:
 
 
 def draw_keyboard_warning(canvas: Canvas) -> None:
-    canvas.panel((0, 660, WIDTH, 60), RED, 255, radius=0)
+    canvas.panel((0, 630, WIDTH, 50), RED, 255, radius=0)
     words = "CLICK THIS WINDOW: the stop key is going to another one"
-    canvas.text(words, _MIDDLE, 690, 36, WHITE, "center")
+    canvas.text(words, _MIDDLE, 655, 36, WHITE, "center")
 
 
 def draw_transport(canvas: Canvas, view: View, transport: Transport, with_ecg: bool) -> None:

@@ -187,7 +187,7 @@ def test_a_window_without_the_keyboard_says_so(window, recorded):
         pygame.event.post(pygame.Event(event))
         window.pressed()
         Window.draw_test(window, view_of(playback.status, playback.setup))
-        corners.append(pygame.display.get_surface().get_at((2, 357))[:3] == RED)
+        corners.append(pygame.display.get_surface().get_at((2, 327))[:3] == RED)
     assert corners == [True, False]
 
 

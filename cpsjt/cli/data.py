@@ -35,7 +35,6 @@ def features(
     ] = None,
 ) -> None:
     """Print a CSV row for each recording: sessions, or other apps' files."""
-    from cpsjt.records.files import SESSION_SUFFIX
     from cpsjt.records.table_output import check_table_name, result_row
     from cpsjt.study import batch
     from cpsjt.study.folder import Study, case_row
@@ -56,7 +55,7 @@ def features(
     results = [case.result for case in cases]
     if any(Flag.NO_MAX_HR in result.flags for result in results):
         say(f"{FLAG_WORDS[Flag.NO_MAX_HR]}, or a --manifest.")
-    if declared != Overrides() and any(files[0].suffix == SESSION_SUFFIX for files, _ in jobs):
+    if declared != Overrides() and not all(batch.is_import(files) for files, _ in jobs):
         say("Sessions keep their recorded phases and limits; the options apply only to imports.")
     _fail_on([result.error for result in results if result.error])
 

@@ -26,13 +26,18 @@ def is_adjacent(end_s: Floats, rr_s: Floats, i: int) -> bool:
 
 
 @compiled
+def _first_pair(rr_s: Floats, around: int, pairs: int) -> int:
+    """Where a window of pairs begins: centred, but kept within the intervals."""
+    return max(min(around - pairs // 2, len(rr_s) - 1 - pairs), 0)
+
+
+@compiled
 def typical_rr(rr_s: Floats, around: int, scratch: Floats) -> float:
     """The median of means of neighbouring intervals around an index, as many as `scratch` holds.
 
     Pairing cancels an early beat against its pause; a plain median reads bigeminy far too fast.
     """
-    count = min(len(scratch), len(rr_s) - 1)
-    first = max(min(around - count // 2, len(rr_s) - 1 - count), 0)
+    count, first = min(len(scratch), len(rr_s) - 1), _first_pair(rr_s, around, len(scratch))
     for i in range(count):
         mean_s, at = (rr_s[first + i] + rr_s[first + i + 1]) / 2, i
         while at and scratch[at - 1] > mean_s:
@@ -47,7 +52,7 @@ def typical_rr(rr_s: Floats, around: int, scratch: Floats) -> float:
 @compiled
 def _is_even(rr_s: Floats, i: int) -> bool:
     """Whether all that the medians would see is so near this interval that it must pass."""
-    first = max(min(i - _STEADIER_PAIRS // 2, len(rr_s) - 1 - _STEADIER_PAIRS), 0)
+    first = _first_pair(rr_s, i, _STEADIER_PAIRS)
     even = True
     for other_s in rr_s[first : first + _STEADIER_PAIRS + 1]:
         even &= abs(other_s - rr_s[i]) < _EVEN_SHARE * rr_s[i]

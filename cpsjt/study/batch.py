@@ -31,6 +31,10 @@ _log = logging.getLogger(__name__)
 Job = tuple[list[Path], Declared]
 
 
+def is_import(files: Sequence[Path]) -> bool:
+    return files[0].suffix != SESSION_SUFFIX
+
+
 def plan(
     paths: Iterable[Path], options: Overrides, study: Study, manifest: Path | None = None
 ) -> list[Job]:
@@ -56,7 +60,7 @@ def plan(
     for group in group_siblings(files):
         rows = (by_file.get(file.resolve()) or by_name.get(file.name) for file in group)
         row = next(filter(None, rows), None)
-        if row is None and unmatched and group[0].suffix != SESSION_SUFFIX:
+        if row is None and unmatched and is_import(group):
             raise InputError(
                 f"{manifest} has no row for {group[0]}, and its {min(unmatched)!r} matches no "
                 "file. Correct that name, or add the row."
@@ -90,7 +94,7 @@ def output_folder(job: Job, study: Study, outputs: Path) -> Path:
     """Where in the study a recording's report or export belongs."""
     files, declared = job
     person = declared.participant
-    if files[0].suffix == SESSION_SUFFIX or person is None or person.id == ANONYMOUS:
+    if not is_import(files) or person is None or person.id == ANONYMOUS:
         return outputs
     return study.folder_for(outputs, person.id)
 
@@ -188,7 +192,7 @@ def _backend(scheduler: str | None) -> Iterator[None]:
 
 
 def _one(files: list[Path], declared: Declared) -> Case:
-    # Once it has freed a block this large, glibc keeps smaller ones for the next file: 8% faster.
+    # Once it has freed a block this large, glibc keeps smaller ones for the next file to reuse.
     np.empty(30_000_000, np.uint8)
     try:
         analysis = analyse(files, declared)
