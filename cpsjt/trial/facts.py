@@ -42,6 +42,16 @@ class StopReason(StrEnum):
     OPERATOR = "operator"
     SIGNAL_LOST = "signal_lost"
     INTERRUPTED = "interrupted"
+    RHYTHM = "rhythm"
+    """A fall, pause or jump that exercise does not explain. It is no diagnosis."""
+
+
+class RecoveryAlarm(StrEnum):
+    """Why someone who is recovering needs the operator."""
+
+    LOST = "lost"
+    COLLAPSING = "collapsing"
+    RISING = "rising"
 
 
 STOP_WORDS = {
@@ -51,6 +61,7 @@ STOP_WORDS = {
     StopReason.OPERATOR: "Stopped by the operator",
     StopReason.SIGNAL_LOST: "Signal lost",
     StopReason.INTERRUPTED: "Interrupted",
+    StopReason.RHYTHM: "Unexpected change in heart rate",
 }
 
 

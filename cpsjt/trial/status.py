@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from cpsjt.straps.codec import StrapInfo
 from cpsjt.trial.chase import Cue
-from cpsjt.trial.facts import Phase, StopReason
+from cpsjt.trial.facts import Phase, RecoveryAlarm, StopReason
 from cpsjt.trial.pulse import RateSource
 from cpsjt.trial.vitals import RecentEcg
 
@@ -35,3 +35,4 @@ class Status(NamedTuple):
     connected: bool
     battery_percent: int | None
     ecg: RecentEcg
+    alarm: RecoveryAlarm | None = None
