@@ -13,6 +13,8 @@ from cpsjt.signals.timeline import Timeline
 
 _STANDING_AFTER_S = 1.25
 """One step at 80 a minute and the time to confirm it, with a little to spare."""
+_CONFIRMING_S = 0.5
+_SLOWEST_STEP_S = 1.5
 _MEMORY_S = 8.0
 
 
@@ -73,8 +75,8 @@ def _measure(
     movement_mg = 1000 * float(np.abs(window_g - window_g.mean()).mean())
     unbroken = len(window_g) > 0.9 * window_s * rate_hz
 
-    last = np.searchsorted(steps_s, end_s) - 1
-    if last < 0 or end_s - steps_s[last] > _STANDING_AFTER_S:
+    last = int(np.searchsorted(steps_s, end_s)) - 1
+    if last < 0 or end_s - steps_s[last] > _standing_after_s(steps_s, last):
         return (0.0 if unbroken else math.nan), movement_mg
     # Whole strides, so that a limp does not show as a change of pace.
     steps, total_s = 0, 0.0
@@ -86,3 +88,15 @@ def _measure(
     if not steps:
         return (0.0 if unbroken and last < 2 else math.nan), movement_mg
     return 60 * steps / total_s, movement_mg
+
+
+@compiled
+def _standing_after_s(steps_s: Floats, last: int) -> float:
+    """Slow knee raises get longer, or they would read as standing between steps."""
+    if last < 2:
+        return _STANDING_AFTER_S
+    # The shorter of two, so that one pause does not pass for a slow pace.
+    step_s = min(steps_s[last] - steps_s[last - 1], steps_s[last - 1] - steps_s[last - 2])
+    if step_s > _SLOWEST_STEP_S:
+        return _STANDING_AFTER_S
+    return max(_STANDING_AFTER_S, float(step_s) + _CONFIRMING_S)
