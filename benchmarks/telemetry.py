@@ -18,7 +18,7 @@ from cpsjt.live.runner import LiveTest
 from cpsjt.live.simulation import SimulatedRig
 from cpsjt.telemetry.broker import Broker
 from cpsjt.telemetry.station import Station
-from cpsjt.trial.warm_up import warm_up
+from cpsjt.trial.precompile import precompile
 from tests.support.classroom import monitoring
 from tests.support.mosquitto import MOSQUITTO, Mosquitto
 from tests.support.simulated import brisk
@@ -38,7 +38,7 @@ def one_station(url: str, folder: Path, seed: int) -> None:
 
 
 def stations(url: str, folder: Path, first: int) -> None:
-    warm_up()
+    precompile()
     with ThreadPoolExecutor(STATIONS) as pool:
         list(pool.map(partial(one_station, url, folder), range(first, STATIONS, PROCESSES)))
 

@@ -171,7 +171,9 @@ def test_a_fault_in_the_engine_ends_the_test_and_frees_the_strap(tmp_path):
 
 def test_a_full_disk_stops_the_test(tmp_path):
     (tmp_path / "p.toml").write_text(BRISK.format(recovery_s=5))
-    limited = "import resource, signal; from cpsjt.trial.warm_up import warm_up; warm_up(); "
+    limited = (
+        "import resource, signal; from cpsjt.trial.precompile import precompile; precompile(); "
+    )
     limited += (
         "resource.setrlimit(resource.RLIMIT_FSIZE, (70000, 70000)); from cpsjt.cli import main; "
         "main()"

@@ -20,9 +20,9 @@ from cpsjt.straps.discovery import Bluetooth, FoundStrap
 from cpsjt.trial.analysis import Analysis, analyse_test, decode_log
 from cpsjt.trial.engine import Engine
 from cpsjt.trial.facts import Command, Phase, RecordedTest, Setup
+from cpsjt.trial.precompile import precompile
 from cpsjt.trial.result import Result
 from cpsjt.trial.status import Status
-from cpsjt.trial.warm_up import warm_up
 
 _ENGINE_SILENT_S = 1.5
 
@@ -51,7 +51,7 @@ class LiveTest:
         self._heartbeat_due_s, self._ticked_at_s = math.inf, -math.inf
         self._crash: Exception | None = None
         self._stalled = False
-        warm_up()
+        precompile()
         rig.prepare(setup)
         self._recorder = Recorder(sessions_folder, setup)
         self.path = self._recorder.path

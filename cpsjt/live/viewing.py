@@ -2,8 +2,8 @@
 
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.facts import STOP_WORDS, Phase, Setup, Source, StopReason
+from cpsjt.trial.fusion import RateSource
 from cpsjt.trial.per_second import per_second
-from cpsjt.trial.pulse import RateSource
 from cpsjt.trial.result import FLAG_WORDS, Result
 from cpsjt.trial.status import Status
 from game.view import Summary, View, clock, whole

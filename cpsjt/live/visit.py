@@ -25,9 +25,9 @@ from cpsjt.telemetry.station import Station
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.facts import Setup
 from cpsjt.trial.participant import Participant
+from cpsjt.trial.precompile import precompile
 from cpsjt.trial.protocol import Protocol
 from cpsjt.trial.result import Result
-from cpsjt.trial.warm_up import warm_up
 from cpsjt.vo2max.cases import Case
 from game.forms import Form
 
@@ -54,7 +54,7 @@ class Visits:
 
     def conduct(self, setup: Setup, strap: FoundStrap, debrief: Form | None = None) -> Analysis:
         """One test. Its file, report and telemetry are finished however it ends."""
-        self.meanwhile("Getting ready", warm_up)
+        self.meanwhile("Getting ready", precompile)
         test = LiveTest(
             setup,
             self.rig,

@@ -9,7 +9,7 @@ from cpsjt.arrays import Flags, Floats
 from cpsjt.signals.compiled import compiled
 from cpsjt.signals.gait import GaitTracker
 from cpsjt.signals.heartbeats import HeartbeatTracker
-from cpsjt.signals.repair import LONGEST_RR_S, SHORTEST_RR_S, line_bpm, repair
+from cpsjt.signals.rr_correction import LONGEST_RR_S, SHORTEST_RR_S, correct_rr, line_bpm
 from cpsjt.signals.series import NOTHING, Intervals, Rates, Signals
 
 _HALF_WINDOW_S = 5.0
@@ -37,9 +37,9 @@ class HeartCurve:
         """From our beats in the ECG; where there are none, from the device's own detection."""
         beats_s, ours = _heartbeats(signals)
         theirs = _possible(signals.intervals)
-        their_end_s, their_rr_s = repair(*theirs)
+        their_end_s, their_rr_s = correct_rr(*theirs)
         ours = _without_half_rate(ours, their_end_s, their_rr_s)
-        end_s, rr_s = repair(*ours)
+        end_s, rr_s = correct_rr(*ours)
         spans_s = _union(ours.end_s - ours.rr_s, ours.end_s)
         needed = ~_within(spans_s, their_end_s - their_rr_s / 2, 0)
         end_s, rr_s = np.r_[end_s, their_end_s[needed]], np.r_[rr_s, their_rr_s[needed]]

@@ -6,7 +6,7 @@ import numpy as np
 
 from cpsjt.arrays import Floats
 from cpsjt.signals.compiled import compiled
-from cpsjt.signals.repair import LONGEST_RR_S, PAIRS, line_bpm, repair, typical_rr
+from cpsjt.signals.rr_correction import LONGEST_RR_S, PAIRS, correct_rr, line_bpm, typical_rr
 from cpsjt.signals.series import NOTHING, Intervals
 
 _WINDOW_S = 10.0
@@ -60,7 +60,7 @@ class RateMeter:
 @compiled
 def _live_bpm(end_s: Floats, rr_s: Floats) -> float:
     """The robust median, moved a little towards the trend line to cancel its lag."""
-    end_s, rr_s = repair(end_s, rr_s)
+    end_s, rr_s = correct_rr(end_s, rr_s)
     if len(rr_s) < _FEWEST_INTERVALS or rr_s.sum() < _LEAST_BEATS_S:
         return math.nan
     median_bpm = 60 / typical_rr(rr_s, len(rr_s), np.empty(PAIRS))

@@ -5,7 +5,7 @@ import numpy as np
 from cpsjt.arrays import Floats
 from cpsjt.signals.beats import BeatDetector
 from cpsjt.signals.footfall import FootfallGuard
-from cpsjt.signals.repair import LONGEST_RR_S
+from cpsjt.signals.rr_correction import LONGEST_RR_S
 from cpsjt.signals.series import Intervals, Track
 from cpsjt.signals.timeline import Timeline
 

@@ -14,7 +14,7 @@ from cpsjt.log import Entry, Kind
 from cpsjt.signals.gait import Gait
 from cpsjt.trial.chase import Chase, Cue
 from cpsjt.trial.facts import Command, Phase, Setup, Stop, StopReason
-from cpsjt.trial.pulse import HeartRate
+from cpsjt.trial.fusion import HeartRate
 from cpsjt.trial.status import Status
 from cpsjt.trial.vitals import Vitals
 

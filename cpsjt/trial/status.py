@@ -5,7 +5,7 @@ from typing import NamedTuple
 from cpsjt.straps.codec import StrapInfo
 from cpsjt.trial.chase import Cue
 from cpsjt.trial.facts import Phase, RecoveryAlarm, StopReason
-from cpsjt.trial.pulse import RateSource
+from cpsjt.trial.fusion import RateSource
 from cpsjt.trial.vitals import RecentEcg
 
 

@@ -12,8 +12,8 @@ from cpsjt.signals.series import NOTHING, Track
 from cpsjt.straps.codec import Stream
 from cpsjt.straps.decoder import Decoder, TimedRate
 from cpsjt.straps.timing import TimedFrame
+from cpsjt.trial.fusion import Pulse
 from cpsjt.trial.protocol import Protocol
-from cpsjt.trial.pulse import Pulse
 
 _RECENT_S = 6.0
 

@@ -5,7 +5,7 @@ import numpy as np
 from cpsjt.arrays import Floats
 from cpsjt.errors import InputError
 from cpsjt.records.tables import Table
-from cpsjt.signals.repair import LONGEST_RR_S, SHORTEST_RR_S
+from cpsjt.signals.rr_correction import LONGEST_RR_S, SHORTEST_RR_S
 from cpsjt.signals.series import Intervals, Track
 
 SAMPLE_STEP_S = (1 / 4200, 1 / 10)

@@ -3,7 +3,7 @@
 `resampling` brings any rate to about 130 Hz. `filtering` gives the energy in the QRS band and
 a wider-band waveform. Each energy peak is a candidate, which `evidence` scores against the
 wearer's learnt beat and the noise around it. `rhythm` finds the best-scoring sequence of
-candidates, `trust` judges whether that sequence is a heart at all, and `scan` drives them.
+candidates, `signal_quality` judges whether that sequence is a heart at all, and `scan` drives them.
 
 Scores are log-odds. Their weights were fitted to real and simulated ECG; the architecture
 page says how. Positions and lengths here are in samples.

@@ -7,8 +7,8 @@ from cpsjt.signals.compiled import Record, compiled_in_place
 from cpsjt.signals.qrs.evidence import is_worth_weighing, learn, weigh
 from cpsjt.signals.qrs.filtering import take_samples
 from cpsjt.signals.qrs.rhythm import is_on_best_sequence, link
+from cpsjt.signals.qrs.signal_quality import REPORTED, TRUSTED, update_quality
 from cpsjt.signals.qrs.state import DECISION_LAG, FILTER_DELAY, LOOK_AHEAD, RING, SHORTEST_RR
-from cpsjt.signals.qrs.trust import REPORTED, TRUSTED, update_trust
 
 _HOPELESS_EVIDENCE = -3.1
 
@@ -56,7 +56,7 @@ def _decide_until(state: Record, ring: Record, now: int, beats: Floats, found: i
         rr = candidate.time - state.beat_time
         if rr >= SHORTEST_RR and is_on_best_sequence(state, ring, state.decided):
             state.beat_time = candidate.time
-            update_trust(state, candidate, rr)
+            update_quality(state, candidate, rr)
             learn(state, candidate)
             if state.passed[REPORTED] and candidate.time >= FILTER_DELAY:
                 beats[found, 0] = candidate.time - FILTER_DELAY

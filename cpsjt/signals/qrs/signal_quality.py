@@ -29,7 +29,7 @@ _ALIKE_CORRELATION = 0.8
 
 
 @compiled_window
-def update_trust(state: Record, beat: Record, rr: float) -> None:
+def update_quality(state: Record, beat: Record, rr: float) -> None:
     # Comparing with the interval before last as well lets bigeminy count as regular.
     irregularity = min(
         relative_change(rr, state.recent_rr[0]),

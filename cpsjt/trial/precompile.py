@@ -11,7 +11,7 @@ from cpsjt.signals.series import Intervals, Track
 
 
 @cache
-def warm_up() -> None:
+def precompile() -> None:
     gait = GaitTracker(50)
     gait.push(Track.from_frames(50, [(None, 1.0, 0.02, np.ones((50, 3)))]))
     gait.at(1.0, 2.0)

@@ -60,7 +60,7 @@ def _is_even(rr_s: Floats, i: int) -> bool:
 
 
 @compiled
-def repair(end_s: Floats, rr_s: Floats) -> tuple[Floats, Floats]:
+def correct_rr(end_s: Floats, rr_s: Floats) -> tuple[Floats, Floats]:
     """Join split intervals, divide doubled ones, even out ectopic pairs and drop the rest.
 
     The reference is the median around each interval, so a real change of rate that lasts five
