@@ -8,6 +8,7 @@ from cpsjt.errors import InputError
 from cpsjt.signals.qrs.resampling import Resampler
 from cpsjt.signals.qrs.scan import scan
 from cpsjt.signals.qrs.state import LONGEST_RR, RATE_HZ, SHORTEST_RR, new_state
+from cpsjt.signals.qrs.weights import FITTED, Weights
 
 RATE_RANGE_HZ = (100.0, 4096.0)
 _NATIVE_WITHIN_HZ = 6.0
@@ -20,7 +21,7 @@ class BeatDetector:
     chunks changes nothing. NaN marks a missing sample.
     """
 
-    def __init__(self, sampling_rate_hz: float) -> None:
+    def __init__(self, sampling_rate_hz: float, weights: Weights = FITTED) -> None:
         low_hz, high_hz = RATE_RANGE_HZ
         if not low_hz <= sampling_rate_hz <= high_hz:
             raise InputError(
@@ -30,7 +31,7 @@ class BeatDetector:
         native = abs(sampling_rate_hz - RATE_HZ) <= _NATIVE_WITHIN_HZ
         self._resampler = None if native else Resampler(sampling_rate_hz / RATE_HZ)
         self._rate_hz = sampling_rate_hz if native else RATE_HZ
-        self._state, self._ring = new_state()
+        self._state, self._ring = new_state(weights)
 
     def push(self, ecg_uv: ArrayLike) -> Floats:
         """Take the next samples; return the times (s) of newly confirmed beats."""

@@ -5,6 +5,6 @@ a wider-band waveform. Each energy peak is a candidate, which `evidence` scores 
 wearer's learnt beat and the noise around it. `rhythm` finds the best-scoring sequence of
 candidates, `signal_quality` judges whether that sequence is a heart at all, and `scan` drives them.
 
-Scores are log-odds. Their weights were fitted to real and simulated ECG; the architecture
-page says how. Positions and lengths here are in samples.
+Scores are log-odds. `weights` holds the fitted numbers.
+Positions and lengths here are in samples.
 """

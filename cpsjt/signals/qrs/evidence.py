@@ -8,34 +8,11 @@ from numba import float32, uint64
 from cpsjt.signals.compiled import Record, compiled_window
 from cpsjt.signals.qrs.state import LONGEST_RR, LOOK_AHEAD, SHORTEST_RR, TEMPLATE
 
-_LEAST_ENERGY_SHARE = 0.09
 _RECURRING_SHARE = 0.4
 _FLANK = 16
-_NOISE_FLOOR = 0.0044
-
-# The wearer's usual beat: clear of the noise, of the learnt shape, and of the learnt height.
-_USUAL_BIAS = 1.76
-_USUAL_SNR = 1.43
-_USUAL_SHAPE = 2.2
-_USUAL_HEIGHT = 1.96
-_HEIGHT_VARIANCE = 0.026
-_HEIGHT_VARIANCE_PER_NOISE = 1.45
-_TOO_TALL_SHARE = 0.56
-
-# Any other beat, such as a ventricular one: of any shape, but large and well clear of the noise.
-_OTHER_BIAS = -3.25
-_OTHER_SNR = 2.56
-_OTHER_SMALLNESS = 5.9
-_OTHER_FULL_SIZE = 0.58
-_OTHER_WIDE_BAND = 0.32
-_OTHER_WHEN_COMMON = 1.33
-_OTHER_WHEN_UNSURE = 0.86
-
-_LEARN_USUAL = 0.135
-_LEARN_OTHER = 0.01
-_LEARN_WHEN_UNSURE = 0.08
 _LEARN_SIZE_FASTER = 3.0
-_FULL_EVIDENCE = 8.8
+_FIT_GAIN = 0.12
+_UNUSUAL_GAIN = 0.08
 
 
 @compiled_window
@@ -55,7 +32,7 @@ def is_worth_weighing(state: Record, index: int) -> bool:
             recurring = _RECURRING_SHARE * min(energy, state.tallest)
             state.usual_energy = max(state.usual_energy, recurring)
         state.tallest, state.tallest_at = energy, at
-    return bool(energy >= _LEAST_ENERGY_SHARE * expected_energy(state))
+    return bool(energy >= state.weights.least_energy_share * expected_energy(state))
 
 
 @compiled_window
@@ -66,7 +43,7 @@ def weigh(state: Record, index: int, candidate: Record) -> None:
     for i in range(_FLANK):
         flanks += state.energy[uint64(index - LOOK_AHEAD + 1 + i)]
         flanks += state.energy[uint64(index + LOOK_AHEAD - _FLANK + i)]
-    noise = flanks / (2 * _FLANK) + _NOISE_FLOOR * energy
+    noise = flanks / (2 * _FLANK) + state.weights.noise_floor * energy
 
     early: Any = float32(0)
     aligned = late = early
@@ -102,32 +79,40 @@ def _vertex(before: float, middle: float, after: float) -> float:
 def _as_usual_beat(state: Record, candidate: Record, height: float, noise: float) -> float:
     if not state.learnt or height <= 0:
         return -math.inf
+    weights = state.weights
     excess = height / state.usual_height - 1
-    variance = _HEIGHT_VARIANCE + _HEIGHT_VARIANCE_PER_NOISE * noise / expected_energy(state)
-    surprise = math.log(1 + excess**2 * (_TOO_TALL_SHARE if excess > 0 else 1) / variance)
-    evidence = _USUAL_BIAS + _USUAL_SNR * candidate.log_snr - _USUAL_HEIGHT * surprise
-    return float(evidence - _USUAL_SHAPE * (1 - candidate.correlation))
+    variance = weights.height_variance
+    variance += weights.height_variance_per_noise * noise / expected_energy(state)
+    if excess > 0:
+        variance /= weights.too_tall_share
+    evidence = weights.usual_bias + weights.usual_snr * candidate.log_snr
+    evidence -= weights.usual_height * math.log(1 + excess**2 / variance)
+    return float(evidence - weights.usual_shape * (1 - candidate.correlation))
 
 
 @compiled_window
 def _as_other_beat(state: Record, candidate: Record) -> float:
+    weights = state.weights
     size = candidate.energy / expected_energy(state)
     if state.learnt:
-        size += _OTHER_WIDE_BAND * candidate.power / state.usual_height**2
-    evidence = _OTHER_BIAS + _OTHER_SNR * candidate.log_snr
-    evidence += _OTHER_WHEN_COMMON * state.unusual_share + _OTHER_WHEN_UNSURE * (1 - state.fit)
-    return float(evidence + _OTHER_SMALLNESS * math.log(min(size / _OTHER_FULL_SIZE, 1)))
+        size += weights.other_wide_band * candidate.power / state.usual_height**2
+    evidence = weights.other_bias + weights.other_snr * candidate.log_snr
+    evidence += weights.other_when_common * state.unusual_share
+    evidence += weights.other_when_unsure * (1 - state.fit)
+    smallness = math.log(min(size / weights.other_full_size, 1))
+    return float(evidence + weights.other_smallness * smallness)
 
 
 @compiled_window
 def learn(state: Record, beat: Record) -> None:
     """Move the template and sizes towards this beat, and faster while beats fit badly."""
+    weights = state.weights
     state.learnt += 1
-    state.fit += 0.12 * (min(max(beat.evidence / _FULL_EVIDENCE, 0), 1) - state.fit)
-    state.unusual_share += 0.08 * ((not beat.usual) - state.unusual_share)
-    gain = (_LEARN_USUAL if beat.usual else _LEARN_OTHER) + _LEARN_WHEN_UNSURE * (
-        1 - state.fit
-    ) ** 2
+    fit = min(max(beat.evidence / weights.full_evidence, 0), 1)
+    state.fit += _FIT_GAIN * (fit - state.fit)
+    state.unusual_share += _UNUSUAL_GAIN * ((not beat.usual) - state.unusual_share)
+    gain = weights.learn_usual if beat.usual else weights.learn_other
+    gain += weights.learn_when_unsure * (1 - state.fit) ** 2
     gain = max(gain, 1 / state.learnt)
 
     height, shift = math.sqrt(beat.power), beat.peak_shift

@@ -10,16 +10,6 @@ from cpsjt.signals.compiled import Record, compiled_window
 from cpsjt.signals.qrs.state import DECISION_LAG, LONGEST_RR, RING, SHORTEST_RR
 
 _LOOK_BACK = 24
-_REGULARITY = 182.0
-_NEW_RHYTHM_COST = 1.43
-_IRREGULAR_COST = 2.5
-_IRREGULAR_SLOPE = 2.1
-_RESTART_COST = 7.5
-_OVERDUE_FROM = 1.15
-_OVERDUE_SLOPE = 8.9
-_OVERDUE_COST = 5.2
-_FOLLOW_STEADY = 0.5
-_FOLLOW_SUDDEN = 0.045
 _UNKNOWN_RR = 100.0
 
 
@@ -32,7 +22,8 @@ def relative_change(rr: float, reference: float) -> float:
 @compiled_window
 def link(state: Record, ring: Record, candidate: Record) -> None:
     """Attach the candidate to the sequence that it continues best."""
-    best = state.settled_score - _RESTART_COST
+    weights = state.weights
+    best = state.settled_score - weights.restart_cost
     candidate.previous, candidate.mean_rr, candidate.last_rr = -1, _UNKNOWN_RR, _UNKNOWN_RR
     for number in range(state.proposed - 1, max(state.proposed - _LOOK_BACK, -1), -1):
         earlier = ring[number & (RING - 1)]
@@ -44,13 +35,13 @@ def link(state: Record, ring: Record, candidate: Record) -> None:
         off_mean = relative_change(rr, earlier.mean_rr)
         off_last = relative_change(rr, earlier.last_rr)
         cost = min(
-            _REGULARITY * off_mean**2,
-            _REGULARITY * off_last**2 + _NEW_RHYTHM_COST,
-            _IRREGULAR_COST + _IRREGULAR_SLOPE * off_mean,
+            weights.regularity * off_mean**2,
+            weights.regularity * off_last**2 + weights.new_rhythm_cost,
+            weights.irregular_cost + weights.irregular_slope * off_mean,
         )
         if earlier.score - cost > best:
             best = earlier.score - cost
-            follow = _FOLLOW_SUDDEN if off_last > 0.15 else _FOLLOW_STEADY
+            follow = weights.follow_sudden if off_last > 0.15 else weights.follow_steady
             candidate.previous, candidate.last_rr = number, rr
             candidate.mean_rr = earlier.mean_rr + follow * (rr - earlier.mean_rr)
     candidate.score = best + candidate.evidence
@@ -59,14 +50,15 @@ def link(state: Record, ring: Record, candidate: Record) -> None:
 @compiled_window
 def is_on_best_sequence(state: Record, ring: Record, number: int) -> bool:
     """As things stand `DECISION_LAG` after this candidate."""
+    weights = state.weights
     now = ring[number & (RING - 1)].at + DECISION_LAG
     best, leader = -math.inf, -1
     for other in range(state.proposed - 1, max(state.proposed - _LOOK_BACK, -1), -1):
         last = ring[other & (RING - 1)]
         if now - last.at > LONGEST_RR:
             break
-        overdue = max((now - last.time) / last.mean_rr - _OVERDUE_FROM, 0)
-        score = last.score - min(_OVERDUE_SLOPE * overdue, _OVERDUE_COST)
+        overdue = max((now - last.time) / last.mean_rr - weights.overdue_from, 0)
+        score = last.score - min(weights.overdue_slope * overdue, weights.overdue_cost)
         if score > best:
             best, leader = score, other
     while leader > number:

@@ -7,10 +7,8 @@ from cpsjt.signals.compiled import Record, compiled_in_place
 from cpsjt.signals.qrs.evidence import is_worth_weighing, learn, weigh
 from cpsjt.signals.qrs.filtering import take_samples
 from cpsjt.signals.qrs.rhythm import is_on_best_sequence, link
-from cpsjt.signals.qrs.signal_quality import REPORTED, TRUSTED, update_quality
+from cpsjt.signals.qrs.signal_quality import update_quality
 from cpsjt.signals.qrs.state import DECISION_LAG, FILTER_DELAY, LOOK_AHEAD, RING, SHORTEST_RR
-
-_HOPELESS_EVIDENCE = -3.1
 
 
 @compiled_in_place
@@ -28,7 +26,7 @@ def scan(states: Record, ring: Record, ecg: Floats, beats: Floats) -> int:
             if is_worth_weighing(state, index):
                 candidate = ring[state.proposed & (RING - 1)]
                 weigh(state, index, candidate)
-                if candidate.evidence > _HOPELESS_EVIDENCE:
+                if candidate.evidence > state.weights.hopeless_evidence:
                     link(state, ring, candidate)
                     state.proposed += 1
         found = _decide_until(state, ring, state.origin + end, beats, found)
@@ -58,9 +56,9 @@ def _decide_until(state: Record, ring: Record, now: int, beats: Floats, found: i
             state.beat_time = candidate.time
             update_quality(state, candidate, rr)
             learn(state, candidate)
-            if state.passed[REPORTED] and candidate.time >= FILTER_DELAY:
+            if state.reported.passed and candidate.time >= FILTER_DELAY:
                 beats[found, 0] = candidate.time - FILTER_DELAY
-                beats[found, 1] = state.passed[TRUSTED]
+                beats[found, 1] = state.trusted.passed
                 found += 1
         state.decided += 1
     return found

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cpsjt.signals.compiled import Record
+from cpsjt.signals.qrs.weights import Weights
 
 RATE_HZ = 130.0
 FILTER_DELAY = 8
@@ -37,8 +38,11 @@ CANDIDATE = np.dtype(
     align=True,
 )
 
+_TALLY = np.dtype([("credit", "f8"), ("passed", "?")], align=True)
+
 _STATE = np.dtype(
     [
+        ("weights", [(name, "f8") for name in Weights._fields]),
         ("origin", "i8"),  # stream position of the buffers' first element
         ("filled", "i8"),
         ("last_sample", "f8"),
@@ -61,19 +65,24 @@ _STATE = np.dtype(
         ("unusual_share", "f8"),
         ("fit", "f8"),  # recent evidence, from 0 to 1
         # Whether it is a heart:
-        ("recent_rr", "f8", (2,)),
+        ("last_rr", "f8"),
+        ("rr_before_last", "f8"),
         ("last_sharpness", "f8"),
-        ("credit", "f8", (2,)),
-        ("passed", "u1", (2,)),
+        ("reported", _TALLY),
+        ("trusted", _TALLY),
     ],
     align=True,
 )
 
 
-def new_state() -> tuple[Record, Record]:
+def new_state(weights: Weights) -> tuple[Record, Record]:
     """The state, and the ring of recent candidates."""
     state = np.zeros(1, _STATE)
-    state["origin"], state["filled"] = -HISTORY, HISTORY
-    state["last_sample"], state["beat_time"] = np.nan, -LONGEST_RR
-    state["recent_rr"], state["last_sharpness"] = RATE_HZ, -np.inf
+    state["weights"] = tuple(weights)
+    state["origin"] = -HISTORY
+    state["filled"] = HISTORY
+    state["last_sample"] = np.nan
+    state["beat_time"] = -LONGEST_RR
+    state["last_rr"] = state["rr_before_last"] = RATE_HZ
+    state["last_sharpness"] = -np.inf
     return state, np.zeros(RING, CANDIDATE)
