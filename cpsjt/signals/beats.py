@@ -14,6 +14,26 @@ RATE_RANGE_HZ = (100.0, 4096.0)
 _NATIVE_WITHIN_HZ = 6.0
 
 
+def resampler_for(sampling_rate_hz: float) -> Resampler | None:
+    """What brings this rate to the detector's own; None if it is near enough already."""
+    low_hz, high_hz = RATE_RANGE_HZ
+    if not low_hz <= sampling_rate_hz <= high_hz:
+        raise InputError(
+            f"ECG at {sampling_rate_hz:g} Hz is not supported. "
+            f"Record or resample it at {low_hz:g} to {high_hz:g} Hz."
+        )
+    if abs(sampling_rate_hz - RATE_HZ) <= _NATIVE_WITHIN_HZ:
+        return None
+    return Resampler(sampling_rate_hz / RATE_HZ)
+
+
+def one_lead(ecg_uv: ArrayLike) -> Floats:
+    ecg = np.require(ecg_uv, np.float64, ["C", "W"])
+    if ecg.ndim != 1:
+        raise InputError(f"ecg_uv has shape {ecg.shape}. Pass one lead, as a flat array.")
+    return ecg
+
+
 class BeatDetector:
     """Finds R peaks from 30 to 230 bpm, at any gain and in either polarity.
 
@@ -22,15 +42,8 @@ class BeatDetector:
     """
 
     def __init__(self, sampling_rate_hz: float, weights: Weights = FITTED) -> None:
-        low_hz, high_hz = RATE_RANGE_HZ
-        if not low_hz <= sampling_rate_hz <= high_hz:
-            raise InputError(
-                f"ECG at {sampling_rate_hz:g} Hz is not supported. "
-                f"Record or resample it at {low_hz:g} to {high_hz:g} Hz."
-            )
-        native = abs(sampling_rate_hz - RATE_HZ) <= _NATIVE_WITHIN_HZ
-        self._resampler = None if native else Resampler(sampling_rate_hz / RATE_HZ)
-        self._rate_hz = sampling_rate_hz if native else RATE_HZ
+        self._resampler = resampler_for(sampling_rate_hz)
+        self._rate_hz = RATE_HZ if self._resampler else sampling_rate_hz
         self._state, self._ring = new_state(weights)
 
     def push(self, ecg_uv: ArrayLike) -> Floats:
@@ -39,9 +52,7 @@ class BeatDetector:
 
     def push_judged(self, ecg_uv: ArrayLike) -> tuple[Floats, Flags]:
         """As `push`, and for each beat whether the signal is good enough to give a heart rate."""
-        ecg = np.require(ecg_uv, np.float64, ["C", "W"])
-        if ecg.ndim != 1:
-            raise InputError(f"ecg_uv has shape {ecg.shape}. Pass one lead, as a flat array.")
+        ecg = one_lead(ecg_uv)
         if self._resampler:
             ecg = self._resampler.push(ecg)
         room = np.empty(((len(ecg) + LONGEST_RR) // SHORTEST_RR, 2))

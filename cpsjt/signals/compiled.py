@@ -13,7 +13,7 @@ Record = Any
 
 def compiled(function: Function) -> Function:
     """Compile with exact IEEE arithmetic, so a result never depends on where a chunk ends."""
-    return _jit(function, nogil=True)
+    return _jit(function)
 
 
 def compiled_in_place(function: Function) -> Function:
@@ -27,4 +27,6 @@ def compiled_window(function: Function) -> Function:
 
 
 def _jit(function: Function, **options: Any) -> Function:
-    return cast(Function, numba.njit(cache=True, error_model="numpy", **options)(function))
+    # Without the interpreter's lock, a loop that hangs cannot freeze the watchdogs.
+    jit = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+    return cast(Function, jit(function))

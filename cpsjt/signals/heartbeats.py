@@ -1,33 +1,86 @@
-"""From timed ECG to the beat-to-beat intervals that can be trusted."""
+"""From timed ECG to the beat-to-beat intervals that a heart rate may rest on."""
+
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cpsjt.arrays import Floats
-from cpsjt.signals.beats import BeatDetector
-from cpsjt.signals.footfall import FootfallGuard
-from cpsjt.signals.rr_correction import LONGEST_RR_S
-from cpsjt.signals.series import Intervals, Track
+from cpsjt.arrays import Flags, Floats
+from cpsjt.signals.beats import BeatDetector, resampler_for
+from cpsjt.signals.qrs.state import RATE_HZ
+from cpsjt.signals.qrs.weights import FITTED, Weights
+from cpsjt.signals.series import NOTHING, Intervals, Track
 from cpsjt.signals.timeline import Timeline
+from cpsjt.signals.tracking.follow import BEATS_KNOWN_AFTER, follow
+from cpsjt.signals.tracking.state import MEMORY, Finding, Trace, new_state
+from cpsjt.signals.tracking.template import FILTER_LENGTH, band_slope
 
-_HALF_QRS_S = 0.06
+_JOINED_WITHIN_S = 1e-6
+
+
+class Heartbeats(NamedTuple):
+    """Stretches of ECG, in the order that they were judged, and what each showed."""
+
+    start_s: Floats = NOTHING
+    end_s: Floats = NOTHING
+    findings: NDArray[np.int64] = np.empty(0, np.int64)
+
+    def intervals(self, worst: Finding = Finding.TRACED) -> Intervals:
+        """The beat-to-beat intervals whose evidence is no worse than this."""
+        kept = self.findings <= worst.value
+        return Intervals(self.end_s[kept], (self.end_s - self.start_s)[kept])
+
+    def where(self, kept: Flags) -> "Heartbeats":
+        return Heartbeats(self.start_s[kept], self.end_s[kept], self.findings[kept])
+
+    @property
+    def beats_s(self) -> Floats:
+        """The beats that were seen one by one."""
+        end_s, rr_s = self.intervals(Finding.NOISY)
+        start_s = end_s - rr_s
+        opens_run = start_s > np.r_[-np.inf, end_s][:-1] + _JOINED_WITHIN_S
+        return np.sort(np.r_[start_s[opens_run], end_s])
 
 
 class HeartbeatTracker:
-    def __init__(self, rate_hz: float) -> None:
-        self._timeline = Timeline(rate_hz)
-        self._detector = BeatDetector(rate_hz)
-        self._guard = FootfallGuard()
-        self._last_beat_s = self._last_stretch = np.nan
+    """Follows one person's ECG through gaps and noise. Chunking changes nothing."""
 
-    def push(self, ecg: Track, steps_s: Floats) -> tuple[Floats, Intervals]:
-        """The new trusted beats, and their intervals. None spans a gap or a doubtful beat."""
-        found_s, trusted = self._detector.push_judged(self._timeline.extend(ecg))
-        beats_s, stretches = self._timeline.locate(found_s, _HALF_QRS_S)
-        trusted &= ~self._guard.are_footfalls(beats_s, steps_s)
-        stretches[~trusted] = np.nan
-        all_beats_s = np.concatenate([[self._last_beat_s], beats_s])
-        all_stretches = np.concatenate([[self._last_stretch], stretches])
-        self._last_beat_s, self._last_stretch = all_beats_s[-1], all_stretches[-1]
-        rr_s = beats_s - all_beats_s[:-1]
-        joined = (stretches == all_stretches[:-1]) & (rr_s <= LONGEST_RR_S)
-        return beats_s[trusted], Intervals(beats_s[joined], rr_s[joined])
+    def __init__(self, rate_hz: float, weights: Weights = FITTED) -> None:
+        self._timeline = Timeline(rate_hz)
+        self._ecg_resampler = resampler_for(rate_hz)
+        self._time_resampler = resampler_for(rate_hz)
+        self._detector = BeatDetector(RATE_HZ, weights)
+        self._state = new_state()
+        before_start = np.full(MEMORY, np.nan)
+        self._trace = Trace(-MEMORY, before_start, before_start, before_start[FILTER_LENGTH // 2 :])
+        self._waiting = NOTHING
+        self._waiting_trusted = np.empty(0, np.bool_)
+
+    def push(self, ecg: Track, steps_s: Floats = NOTHING) -> Heartbeats:
+        """Take the next samples, and the times of the last 10 s of steps if they are known."""
+        _, times_s, values = self._timeline.fill(ecg)
+        if self._ecg_resampler and self._time_resampler:
+            values = self._ecg_resampler.push(values)
+            times_s = self._time_resampler.push(times_s)
+        self._extend_trace(times_s, values)
+        new_beats_s, new_trusted = self._detector.push_judged(values)
+        beats = np.concatenate([self._waiting, new_beats_s * RATE_HZ])
+        trusted = np.concatenate([self._waiting_trusted, new_trusted])
+
+        until = self._trace.origin + len(self._trace.raw) - BEATS_KNOWN_AFTER
+        ready = beats.searchsorted(until)
+        self._waiting = beats[ready:]
+        self._waiting_trusted = trusted[ready:]
+        found = follow(self._state, self._trace, beats[:ready], trusted[:ready], steps_s, until)
+        return Heartbeats(found["start_s"], found["end_s"], found["finding"])
+
+    def _extend_trace(self, times_s: Floats, values: Floats) -> None:
+        old = self._trace
+        forgotten = len(old.raw) - MEMORY
+        raw = np.concatenate([old.raw[forgotten:], values])
+        self._trace = Trace(
+            old.origin + forgotten,
+            np.concatenate([old.times_s[forgotten:], times_s]),
+            raw,
+            np.concatenate([old.slope[forgotten:], band_slope(raw[MEMORY - FILTER_LENGTH + 1 :])]),
+        )

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cpsjt.arrays import Floats
+from cpsjt.arrays import Flags, Floats
 from cpsjt.signals.compiled import compiled
 
 PAIRS = 8
@@ -14,9 +14,17 @@ SHORTEST_RR_S, LONGEST_RR_S = 0.23, 2.3
 _ADJACENT_WITHIN_S = 0.05
 _SUM_TOLERANCE = 0.15
 _EVEN_SHARE = 0.05
+_MOST_DIVIDED = 2
+_SLOPE_STEPS = 4
+_SLOPE_STEP_PER_S = 0.2
 _OUTLIER = 0.2
 _OUTLIER_PER_S = 0.28
 """A fast heart varies less, so a smaller departure is already suspect."""
+
+
+def is_possible_rr(rr_s: Floats) -> Flags:
+    """A longer interval is a pause, or a hole in the detection, and gives no rate."""
+    return (rr_s > 0) & (rr_s <= LONGEST_RR_S)
 
 
 @compiled
@@ -60,6 +68,15 @@ def _is_even(rr_s: Floats, i: int) -> bool:
 
 
 @compiled
+def _is_on_slope(rr_s: Floats, i: int) -> bool:
+    """Whether the rate came here in small steps, as it does when someone starts to move."""
+    smooth = i >= _SLOPE_STEPS
+    for j in range(max(i - _SLOPE_STEPS, 0), i):
+        smooth &= abs(rr_s[j + 1] - rr_s[j]) < _SLOPE_STEP_PER_S * rr_s[j] ** 2
+    return smooth
+
+
+@compiled
 def correct_rr(end_s: Floats, rr_s: Floats) -> tuple[Floats, Floats]:
     """Join split intervals, divide doubled ones, even out ectopic pairs and drop the rest.
 
@@ -68,24 +85,33 @@ def correct_rr(end_s: Floats, rr_s: Floats) -> tuple[Floats, Floats]:
     ectopic ones cannot move.
     """
     count = len(rr_s)
-    new_end_s, new_rr_s = np.empty(3 * count), np.empty(3 * count)
-    few, many = np.empty(PAIRS), np.empty(_STEADIER_PAIRS)
-    kept = i = 0
+    new_end_s = np.empty(3 * count)
+    new_rr_s = np.empty(3 * count)
+    few = np.empty(PAIRS)
+    many = np.empty(_STEADIER_PAIRS)
+    kept = divided = i = 0
     while i < count:
         usual_s = steadier_s = rr_s[i]
-        if not _is_even(rr_s, i):
-            usual_s, steadier_s = typical_rr(rr_s, i, few), typical_rr(rr_s, i, many)
-        span_s, used, leeway = rr_s[i], 1, min(_OUTLIER, _OUTLIER_PER_S * steadier_s)
-        usual_s = steadier_s if abs(usual_s / steadier_s - 1) < leeway else usual_s
-        if i + 1 < count and is_adjacent(end_s, rr_s, i + 1):
-            both = (rr_s[i] + rr_s[i + 1]) / usual_s
-            ectopic = (rr_s[i + 1] - rr_s[i]) / usual_s > leeway
+        if not (_is_even(rr_s, i) or _is_on_slope(rr_s, i)):
+            usual_s = typical_rr(rr_s, i, few)
+            steadier_s = typical_rr(rr_s, i, many)
+        leeway = min(_OUTLIER, _OUTLIER_PER_S * steadier_s)
+        if abs(usual_s / steadier_s - 1) < leeway:
+            usual_s = steadier_s
+        first = i
+        span_s = rr_s[i]
+        i += 1
+        if i < count and is_adjacent(end_s, rr_s, i):
+            both = (span_s + rr_s[i]) / usual_s
+            ectopic = (rr_s[i] - span_s) / usual_s > leeway
             if abs(both - 1) < _SUM_TOLERANCE or (ectopic and abs(both - 2) < leeway):
-                span_s, used = rr_s[i] + rr_s[i + 1], 2
-        i += used
+                span_s += rr_s[i]
+                i += 1
         beats = round(span_s / usual_s)
         fits = 1 <= beats <= 3 and abs(span_s / usual_s - beats) < leeway
-        if fits and span_s >= beats * SHORTEST_RR_S:
+        # Beat after beat "missed" is a heart that has slowed, not a fault to correct.
+        divided = divided + 1 if beats > i - first else 0
+        if fits and divided <= _MOST_DIVIDED and span_s >= beats * SHORTEST_RR_S:
             for left in range(beats - 1, -1, -1):
                 new_end_s[kept] = end_s[i - 1] - left * span_s / beats
                 new_rr_s[kept] = span_s / beats

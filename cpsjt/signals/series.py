@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cpsjt.arrays import Floats
+from cpsjt.arrays import Flags, Floats
 from cpsjt.signals.compiled import compiled
 
 
@@ -38,6 +38,9 @@ class Intervals(NamedTuple):
     def from_pairs(cls, pairs: Sequence[tuple[float, float]]) -> Self:
         return cls(*_two_columns(pairs))
 
+    def where(self, kept: Flags) -> "Intervals":
+        return Intervals(self.end_s[kept], self.rr_s[kept])
+
 
 class Rates(NamedTuple):
     """A device's own heart rate, about once a second."""
@@ -48,6 +51,9 @@ class Rates(NamedTuple):
     @classmethod
     def from_pairs(cls, pairs: Sequence[tuple[float, float]]) -> Self:
         return cls(*_two_columns(pairs))
+
+    def where(self, kept: Flags) -> "Rates":
+        return Rates(self.time_s[kept], self.bpm[kept])
 
 
 NOTHING: Floats = np.empty(0)

@@ -34,6 +34,11 @@ class Timeline:
             self.end_s = float(self._times_s[-1])
         return filled.reshape(len(filled), *track.values.shape[1:])
 
+    def fill(self, track: Track) -> Track:
+        """As `extend`, with the time of every sample."""
+        values = self.extend(track)
+        return Track(self.rate_hz, self._times_s[len(self._times_s) - len(values) :], values)
+
     def locate(self, detector_times_s: Floats, margin_s: float) -> tuple[Floats, Floats]:
         """Real times of a detector's events, and which unbroken stretch each lies in.
 
