@@ -9,9 +9,11 @@ if TYPE_CHECKING:
     from cpsjt.api import analyse as analyse
     from cpsjt.api import export as export
     from cpsjt.api import features as features
+    from cpsjt.api import rejudge as rejudge
     from cpsjt.api import report as report
     from cpsjt.signals.beats import BeatDetector as BeatDetector
     from cpsjt.signals.beats import detect_beats as detect_beats
+    from cpsjt.signals.heart_rate import HeartRateMonitor as HeartRateMonitor
     from cpsjt.signals.steps import detect_steps as detect_steps
     from cpsjt.study.folder import Study as Study
     from cpsjt.study.modelling import compare as compare
@@ -22,8 +24,9 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that the command line starts without numba, polars or scikit-learn.
 _HOMES = {
-    **dict.fromkeys(("analyse", "export", "features", "report"), "api"),
+    **dict.fromkeys(("analyse", "export", "features", "rejudge", "report"), "api"),
     **dict.fromkeys(("BeatDetector", "detect_beats"), "signals.beats"),
+    "HeartRateMonitor": "signals.heart_rate",
     "detect_steps": "signals.steps",
     "Study": "study.folder",
     "compare": "study.modelling",

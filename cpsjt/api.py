@@ -1,15 +1,18 @@
 """The command line's work, from Python. docs/data.md has examples."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict, Unpack
 
 from cpsjt.errors import InputError
 from cpsjt.records import recording
+from cpsjt.records.session import open_session
 from cpsjt.study import batch
 from cpsjt.study.folder import Study
 from cpsjt.study.manifest import overrides_from
 from cpsjt.trial.analysis import Analysis
+from cpsjt.trial.rejudging import Rejudged, rejudge_log
 from cpsjt.trial.result import Result
 
 Paths = str | Path | Iterable[str | Path]
@@ -47,6 +50,22 @@ def analyse(
 ) -> Analysis:
     """One recording's signals, beats, heart-rate curve and features."""
     return recording.analyse(*_only(_plan(paths, Study(study), values)))
+
+
+def rejudge(path: str | Path) -> Rejudged:
+    """What today's rules would have decided about a session. The file is not changed.
+
+    The recorded phases are kept until the exercise begins. From there the rules run on the recorded
+    packets, ticks and commands, with the stored protocol and today's defaults for what it lacks.
+
+    Example:
+        test = rejudge("study/sessions/P01_20270104_101500.cpsjt")
+        print(test.result.stop_reason, test.stopped_at_s)  # heart_rate 583.2
+    """
+    session = open_session(Path(path))
+    test = rejudge_log(session.test, session.phase_changes, session.entries())
+    result = replace(test.result, **session.debrief.model_dump(), file=str(path))
+    return replace(test, result=result)
 
 
 def report(

@@ -16,7 +16,7 @@ class Playback:
     def __init__(self, session: Session, speed: float) -> None:
         self.setup, self.length_s = session.test.setup, session.test.end_s
         self.position_s, self.speed, self.paused = 0.0, speed, False
-        engine = ReplayEngine(self.setup, session.phase_changes, session.test.stop)
+        engine = ReplayEngine(session.test, session.phase_changes)
         self.statuses = [engine.status()]
         for entry in session.entries():
             engine.handle(entry)

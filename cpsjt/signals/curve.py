@@ -7,14 +7,19 @@ import numpy as np
 
 from cpsjt.arrays import Flags, Floats
 from cpsjt.signals.compiled import compiled
-from cpsjt.signals.gait import GaitTracker
-from cpsjt.signals.heartbeats import HeartbeatTracker
-from cpsjt.signals.rr_correction import LONGEST_RR_S, SHORTEST_RR_S, correct_rr, line_bpm
-from cpsjt.signals.series import NOTHING, Intervals, Rates, Signals
+from cpsjt.signals.heartbeats import Heartbeats
+from cpsjt.signals.rr_correction import (
+    LONGEST_RR_S,
+    SHORTEST_RR_S,
+    correct_rr,
+    is_possible_rr,
+    line_bpm,
+)
+from cpsjt.signals.series import Intervals, Rates, Signals
+from cpsjt.signals.tracking.state import Finding
 
 _HALF_WINDOW_S = 5.0
 _EDGE_S = 2.5
-_MISSED_BEAT_RATIO = 1.75
 _FEWEST_POINTS = 4
 _DEVICE_RATE_LASTS_S = 5.5
 """Watches log a rate every 1 to 5 s."""
@@ -28,31 +33,37 @@ class HeartCurve:
     spans_s: Floats
     """Rows of (start, end), in order and apart: when the rate was measured."""
     beats_s: Floats
-    """The trusted beats in the ECG, or else the device's own."""
+    """The beats seen in the ECG, or else the device's own."""
     intervals: Intervals
-    """Their intervals, unrepaired."""
+    """Their intervals, uncorrected."""
 
     @classmethod
-    def of(cls, signals: Signals) -> Self:
-        """From our beats in the ECG; where there are none, from the device's own detection."""
-        beats_s, ours = _heartbeats(signals)
-        theirs = _possible(signals.intervals)
-        their_end_s, their_rr_s = correct_rr(*theirs)
-        ours = _without_half_rate(ours, their_end_s, their_rr_s)
-        end_s, rr_s = correct_rr(*ours)
-        spans_s = _union(ours.end_s - ours.rr_s, ours.end_s)
-        needed = ~_within(spans_s, their_end_s - their_rr_s / 2, 0)
-        end_s, rr_s = np.r_[end_s, their_end_s[needed]], np.r_[rr_s, their_rr_s[needed]]
-        spans_s = _extended(spans_s, theirs.end_s - theirs.rr_s, theirs.end_s)
+    def of(cls, heartbeats: Heartbeats, signals: Signals) -> Self:
+        """From the ECG's intervals; where there are none, from the device's own detection.
+
+        Every value is taken at its word, so what is not believed must be left out first.
+        """
+        ecg = heartbeats.intervals()
+        device = signals.intervals.where(is_possible_rr(signals.intervals.rr_s))
+        end_s, rr_s = correct_rr(*ecg)
+        spans_s = _union(ecg.end_s - ecg.rr_s, ecg.end_s)
+
+        device_end_s, device_rr_s = correct_rr(*device)
+        needed = ~_within(spans_s, device_end_s - device_rr_s / 2, 0)
+        end_s = np.r_[end_s, device_end_s[needed]]
+        rr_s = np.r_[rr_s, device_rr_s[needed]]
+        spans_s = _extended(spans_s, device.end_s - device.rr_s, device.end_s)
 
         # A device's rate is already smoothed and late, so it fills only real holes.
-        starts_s, (rate_time_s, rate_bpm) = _rate_spans(signals.rates)
-        needed = ~_within(spans_s, rate_time_s, _DEVICE_RATE_FILLS_S / 2)
-        end_s, rr_s = np.r_[end_s, rate_time_s[needed]], np.r_[rr_s, 60 / rate_bpm[needed]]
-        spans_s = _extended(spans_s, starts_s[needed], rate_time_s[needed])
+        starts_s, rates = _rate_spans(signals.rates)
+        needed = ~_within(spans_s, rates.time_s, _DEVICE_RATE_FILLS_S / 2)
+        end_s = np.r_[end_s, rates.time_s[needed]]
+        rr_s = np.r_[rr_s, 60 / rates.bpm[needed]]
+        spans_s = _extended(spans_s, starts_s[needed], rates.time_s[needed])
 
         order = np.argsort(end_s, kind="stable")
-        end_s, rr_s = end_s[order], rr_s[order]
+        end_s = end_s[order]
+        rr_s = rr_s[order]
         # The first and last beats are found a little inside the data; the line reaches its edges.
         time_s = np.r_[
             np.maximum(end_s[:1] - _EDGE_S, signals.start_s),
@@ -61,9 +72,10 @@ class HeartCurve:
         ]
         bpm = _centred_bpm(time_s, end_s, rr_s)
         fitted = np.isfinite(bpm)
-        if not len(beats_s):
-            beats_s, ours = theirs.end_s, theirs
-        return cls(time_s[fitted], bpm[fitted], spans_s, beats_s, ours)
+        seen = heartbeats.intervals(Finding.NOISY)
+        if not len(seen.end_s):
+            return cls(time_s[fitted], bpm[fitted], spans_s, device.end_s, device)
+        return cls(time_s[fitted], bpm[fitted], spans_s, heartbeats.beats_s, seen)
 
     def at(self, time_s: Floats, longest_gap_s: float) -> Floats:
         """The rate at these times, across short gaps; NaN in longer ones."""
@@ -79,33 +91,6 @@ class HeartCurve:
 
     def is_measured(self, time_s: Floats) -> Flags:
         return _within(self.spans_s, time_s, 0)
-
-
-def _heartbeats(signals: Signals) -> tuple[Floats, Intervals]:
-    if signals.ecg is None:
-        return NOTHING, Intervals(NOTHING, NOTHING)
-    steps_s = NOTHING
-    if signals.acc is not None:
-        gait = GaitTracker(signals.acc.rate_hz)
-        gait.push(signals.acc)
-        steps_s = gait.steps_s
-    return HeartbeatTracker(signals.ecg.rate_hz).push(signals.ecg, steps_s)
-
-
-def _possible(intervals: Intervals) -> Intervals:
-    """A longer interval is a hole in the device's detection."""
-    possible = (intervals.rr_s <= LONGEST_RR_S) & (intervals.rr_s > 0)
-    return Intervals(intervals.end_s[possible], intervals.rr_s[possible])
-
-
-def _without_half_rate(ours: Intervals, their_end_s: Floats, their_rr_s: Floats) -> Intervals:
-    """Leave out where the device saw two beats for each of ours, as in fast, noisy bigeminy."""
-    if not len(their_end_s):
-        return ours
-    nearest = np.minimum(np.searchsorted(their_end_s, ours.end_s), len(their_end_s) - 1)
-    beside = np.abs(their_end_s[nearest] - ours.end_s) < LONGEST_RR_S
-    kept = ~(beside & (ours.rr_s > _MISSED_BEAT_RATIO * their_rr_s[nearest]))
-    return Intervals(ours.end_s[kept], ours.rr_s[kept])
 
 
 def _rate_spans(rates: Rates) -> tuple[Floats, Rates]:

@@ -60,12 +60,14 @@ class Decoder:
             return self._frames.place(reading, time_s)
         if not reading or reading.contact is False:
             return None
-        if not _PLAUSIBLE_BPM[0] <= reading.bpm <= _PLAUSIBLE_BPM[1]:
+        # The rate that comes with a pause is far too low, but the pause itself matters.
+        plausible = _PLAUSIBLE_BPM[0] <= reading.bpm <= _PLAUSIBLE_BPM[1]
+        if not plausible and not reading.rr_s:
             return None
         if self._check.is_doubtful(reading, time_s):
             return TimedRate(time_s, reading.bpm, [], doubtful=True)
         intervals = self._intervals.place(reading.rr_s, time_s) if reading.rr_s else []
-        return TimedRate(time_s, reading.bpm, intervals)
+        return TimedRate(time_s, reading.bpm, intervals, doubtful=not plausible)
 
     def rate_hz(self, stream: Stream) -> float:
         """The nominal rate of a stream that has just given a frame."""

@@ -19,6 +19,7 @@ _RR_DELAY_S = 0.7
 _LEAST_DELIVERED_SHARE = 0.8
 _MOST_LAG_S = 3.0
 _STUCK_RATE_S = 30.0
+_REPEATED_INTERVALS = 8
 
 
 class TimedFrame(NamedTuple):
@@ -120,21 +121,38 @@ class RateCheck:
 
     def __init__(self) -> None:
         self._sends_intervals = False
-        self._bpm = self._changed_s = self._lag_s = 0.0
+        self._measures_intervals = False
+        self._bpm = self._changed_s = self._lag_s = self._last_rr_s = 0.0
+        self._repeats = 0
         self._arrival_s: float | None = None
 
     def is_doubtful(self, rate: StrapRate, arrival_s: float) -> bool:
-        # A packet covers a second, or its intervals. A link that brings much less is queueing.
+        queued = self._is_queued(rate, arrival_s)
+        return self._is_stuck(rate, arrival_s) or queued
+
+    def _is_queued(self, rate: StrapRate, arrival_s: float) -> bool:
+        """A packet covers a second, or its intervals. A link that brings much less is queueing."""
         waited_s = 0.0 if self._arrival_s is None else arrival_s - self._arrival_s
         self._arrival_s = arrival_s
         if self._lag_s or waited_s > 1 / _LEAST_DELIVERED_SHARE:
             covered_s = max(sum(rate.rr_s), 1) / _LEAST_DELIVERED_SHARE
             lag_s = self._lag_s + min(waited_s, _MOST_LAG_S) - covered_s
             self._lag_s = min(max(lag_s, 0), 2 * _MOST_LAG_S)
+        return self._lag_s > _MOST_LAG_S
 
-        # A strap that has lost the beat goes on repeating its last rate, without intervals.
+    def _is_stuck(self, rate: StrapRate, arrival_s: float) -> bool:
+        """A strap that has lost the beat repeats its last rate, or its last interval."""
         if rate.bpm != self._bpm:
-            self._bpm, self._changed_s = rate.bpm, arrival_s
+            self._bpm = rate.bpm
+            self._changed_s = arrival_s
+        for rr_s in rate.rr_s:
+            self._repeats = self._repeats + 1 if rr_s == self._last_rr_s else 1
+            self._last_rr_s = rr_s
         self._sends_intervals |= bool(rate.rr_s)
-        stuck = self._sends_intervals or arrival_s - self._changed_s > _STUCK_RATE_S
-        return self._lag_s > _MOST_LAG_S or (stuck and not rate.rr_s)
+        # Some straps only work their intervals out from the rate, and those always repeat.
+        self._measures_intervals |= len(set(rate.rr_s)) > 1
+        if self._sends_intervals and not rate.rr_s:
+            return True
+        if self._measures_intervals:
+            return self._repeats >= _REPEATED_INTERVALS
+        return arrival_s - self._changed_s > _STUCK_RATE_S and self._repeats != 1

@@ -12,6 +12,7 @@ from cpsjt.signals.series import Intervals, Rates, Signals, Track
 from cpsjt.straps.codec import Stream
 from cpsjt.straps.decoder import Decoder, TimedRate
 from cpsjt.straps.timing import TimedFrame
+from cpsjt.trial.believed_curve import believed_curve
 from cpsjt.trial.facts import RecordedTest, Source, StopReason
 from cpsjt.trial.features import AT_LIMIT_WITHIN_BPM, extract_features, midpoints_s, pace_flags
 from cpsjt.trial.participant import Participant, heart_limit
@@ -84,7 +85,7 @@ def analyse_test(signals: Signals, test: RecordedTest) -> Analysis:
         protocol=protocol.key,
         started_at=setup.started_at.isoformat(timespec="seconds"),
     )
-    curve, exercise_s = HeartCurve.of(signals), None if start_s is None else (start_s, stop.time_s)
+    curve, exercise_s = believed_curve(signals), None if start_s is None else (start_s, stop.time_s)
     result = extract_features(known, curve, setup.participant, protocol, exercise_s, end_s)
     return Analysis(result, signals, curve, protocol, setup.participant, exercise_s, test)
 
@@ -93,7 +94,7 @@ def analyse_import(signals: Signals, declared: Declared, started_at: str | None 
     """Exercise runs from the declared start to the limit, the declared end or the data's end."""
     protocol = declared.protocol or bundled_protocol()
     participant = declared.participant or Participant(id=ANONYMOUS)
-    curve = HeartCurve.of(signals)
+    curve = believed_curve(signals)
     if not len(curve.time_s):
         raise InputError(
             "no heartbeat was found in it. Check that the strap was being worn, and that a logged "

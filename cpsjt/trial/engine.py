@@ -2,8 +2,8 @@
 
     check ─go→ practice → rest ─go→ countdown → exercise → recovery → done
 
-Practice and exercise are the phases in which someone jogs, and after every entry the guards
-are asked whether they must stop. A stop while jogging leads to recovery, and at any other time
+Practice and exercise are the phases in which someone jogs, and after every entry the stop
+rules are asked whether they must stop. A stop while jogging leads to recovery, and at any other time
 to done. A failed practice returns to the check, and a countdown that is no longer safe to rest.
 """
 
@@ -13,9 +13,11 @@ from cpsjt.errors import InputError
 from cpsjt.log import Entry, Kind
 from cpsjt.signals.gait import Gait
 from cpsjt.trial.chase import Chase, Cue
-from cpsjt.trial.facts import Command, Phase, Setup, Stop, StopReason
+from cpsjt.trial.facts import Command, Phase, RecordedTest, Setup, Stop, StopReason
 from cpsjt.trial.fusion import HeartRate
+from cpsjt.trial.recovery_watch import RecoveryWatch
 from cpsjt.trial.status import Status
+from cpsjt.trial.stop_rules import Situation, stop_reason
 from cpsjt.trial.vitals import Vitals
 
 JOGGING = (Phase.PRACTICE, Phase.EXERCISE)
@@ -38,14 +40,15 @@ _LOST_IN_PRACTICE = "The signal was lost in the practice. Wet the electrodes, ti
 
 class Engine:
     def __init__(self, setup: Setup) -> None:
-        if objection := setup.screening.objection(setup.participant):
-            raise InputError(objection)
+        self._check_screening(setup)
         self.phase = Phase.CHECK
         self.phase_changes = [(0.0, Phase.CHECK)]
         self.stop: Stop | None = None
         self.now_s = 0.0
-        self._protocol, self._stop_hr_bpm = setup.protocol, setup.limit.stop_hr_bpm
-        self._vitals = Vitals(self._protocol, self._stop_hr_bpm)
+        self._protocol = setup.protocol
+        self._limit = setup.limit
+        self._vitals = Vitals(self._protocol)
+        self._recovery: RecoveryWatch | None = None
         self._chase = Chase(self._protocol)
         self._exercise_start_s: float | None = None
         self._ticked_s = 0.0
@@ -61,20 +64,26 @@ class Engine:
         }
 
     def handle(self, entry: Entry) -> None:
+        if entry.time_s - self.now_s >= self._protocol.signal.asleep_s:
+            self._wake()
         self.now_s = entry.time_s
         if entry.kind == Kind.TICK:
             step_s, self._ticked_s = self.now_s - self._ticked_s, self.now_s
             if target_spm := self._target_spm():
                 self._chase.advance(step_s, self._phase_s(), self._fresh_gait(), target_spm)
         else:
-            self._vitals.take(entry)
+            self._vitals.take(entry, self._target_spm())
         self._decide(Command(entry.name) if entry.kind == Kind.COMMAND else None)
 
     def status(self) -> Status:
         vitals, decoder = self._vitals, self._vitals.decoder
-        rate, gait, exercise_s = self._fresh_rate(), self._fresh_gait(), self._exercise_s()
+        rate, gait, exercise_s = (
+            self._fresh_rate(self.now_s),
+            self._fresh_gait(),
+            self._exercise_s(),
+        )
         waiting = self.phase in _GO_LEADS_TO
-        hindrance = self._hindrance() if waiting else decoder.advice
+        start_blocker = self._start_blocker() if waiting else decoder.advice
         remaining_s = self._remaining_s()
         started = self._exercise_start_s is not None
         return Status(
@@ -82,8 +91,8 @@ class Engine:
             phase=self.phase,
             phase_s=self._phase_s(),
             remaining_s=remaining_s,
-            ready=waiting and not hindrance and not remaining_s,
-            notice=hindrance or self._setback,
+            ready=waiting and not start_blocker and not remaining_s,
+            notice=start_blocker or self._setback,
             level=self._protocol.levels.level_at(exercise_s) if started else None,
             exercise_s=exercise_s,
             target_spm=self._target_spm(),
@@ -94,16 +103,31 @@ class Engine:
             deficit_s=self._chase.deficit_s if started else 0.0,
             heart_rate_bpm=rate.bpm if rate else None,
             rate_source=rate.source if rate else None,
-            stop_hr_bpm=self._stop_hr_bpm,
+            stop_hr_bpm=self._limit.stop_hr_bpm,
             stop_reason=self.stop.reason if self.stop else None,
             strap=decoder.strap,
             connected=decoder.advice is None,
             battery_percent=decoder.battery_percent,
             ecg=vitals.recent_ecg,
+            alarm=self._recovery.alarm if self._recovery and self.phase is Phase.RECOVERY else None,
         )
 
+    def shown_bpm(self, at_s: float) -> float | None:
+        """The live rate, as it would be shown at this time if nothing more arrived."""
+        rate = self._fresh_rate(at_s)
+        return rate.bpm if rate else None
+
+    def _check_screening(self, setup: Setup) -> None:
+        if objection := setup.screening.objection(setup.participant):
+            raise InputError(objection)
+
+    def _wake(self) -> None:
+        """The log has a hole: the computer slept, and nobody was watched. Stop where it began."""
+        if self.stop is None:
+            self._stop(StopReason.INTERRUPTED)
+
     def _decide(self, command: Command | None) -> None:
-        if self.phase in JOGGING and (reason := self._guards()):
+        if self.phase in JOGGING and (reason := stop_reason(self._situation())):
             if self.phase is Phase.PRACTICE and reason is StopReason.SIGNAL_LOST:
                 self._enter(Phase.CHECK, _LOST_IN_PRACTICE)
             else:
@@ -112,22 +136,22 @@ class Engine:
             self._obey(command)
         elif self._remaining_s() == 0:
             self._finish_phase()
+        if self._recovery:
+            self._recovery.update(self._situation())
         if self.phase in _GO_LEADS_TO and self._phase_s() > LONGEST_WAIT_S:
             self._stop(StopReason.INTERRUPTED)
 
-    def _guards(self) -> StopReason | None:
-        vitals, rules = self._vitals, self._protocol.signal
-        rate = vitals.pulse.rate
-        if rate is None:
-            return StopReason.SIGNAL_LOST
-        if vitals.pulse.at_limit:
-            return StopReason.HEART_RATE
-        near_limit = rate.bpm >= self._stop_hr_bpm - rules.near_limit_bpm
-        if self.now_s - rate.time_s >= (rules.lost_near_limit_s if near_limit else rules.lost_s):
-            return StopReason.SIGNAL_LOST
-        if vitals.gait and self.now_s - vitals.gait.time_s >= rules.acceleration_lost_s:
-            return StopReason.SIGNAL_LOST
-        return StopReason.PACE if self.phase is Phase.EXERCISE and self._chase.caught else None
+    def _situation(self) -> Situation:
+        vitals = self._vitals
+        return Situation(
+            now_s=self.now_s,
+            protocol=self._protocol,
+            limit=self._limit,
+            heart=vitals.heart,
+            has_ecg=vitals.expects_ecg,
+            acceleration_at_s=vitals.gait.time_s if vitals.gait else None,
+            caught=self.phase is Phase.EXERCISE and self._chase.caught,
+        )
 
     def _obey(self, command: Command) -> None:
         if command is Command.GO and self.status().ready:
@@ -147,7 +171,7 @@ class Engine:
             case Phase.PRACTICE:
                 self._enter(Phase.REST)
             case Phase.COUNTDOWN:
-                self._enter(Phase.REST if self._hindrance() else Phase.EXERCISE)
+                self._enter(Phase.REST if self._start_blocker() else Phase.EXERCISE)
             case Phase.EXERCISE:
                 self._stop(StopReason.COMPLETED)
             case Phase.RECOVERY:
@@ -173,13 +197,17 @@ class Engine:
         self._rested |= phase is Phase.COUNTDOWN
         if phase in JOGGING:
             self._chase = Chase(self._protocol)
+            self._vitals.heart.begin_jogging(self.now_s)
+        if phase is Phase.RECOVERY:
+            rate = self._vitals.heart.fusion.rate
+            self._recovery = RecoveryWatch(self.now_s, rate.bpm if rate else math.inf)
         if phase is Phase.EXERCISE:
             self._exercise_start_s = self.now_s
 
-    def _hindrance(self) -> str | None:
+    def _start_blocker(self) -> str | None:
         """Why it is not safe to begin jogging now."""
-        decoder, rate = self._vitals.decoder, self._fresh_rate()
-        highest_bpm = self._stop_hr_bpm - self._protocol.limit.start_margin_bpm
+        decoder, rate = self._vitals.decoder, self._fresh_rate(self.now_s)
+        highest_bpm = self._limit.stop_hr_bpm - self._protocol.limit.start_margin_bpm
         if decoder.advice:
             return decoder.advice
         if self._vitals.expects_acceleration and not self._fresh_gait():
@@ -192,9 +220,9 @@ class Engine:
             return f"Heart rate is too near the limit. Rest until it is under {highest_bpm:.0f}."
         return None
 
-    def _fresh_rate(self) -> HeartRate | None:
-        rate = self._vitals.pulse.rate
-        return rate if rate and self.now_s - rate.time_s <= self._protocol.signal.stale_s else None
+    def _fresh_rate(self, at_s: float) -> HeartRate | None:
+        rate = self._vitals.heart.fusion.rate
+        return rate if rate and at_s - rate.time_s <= self._protocol.signal.stale_s else None
 
     def _fresh_gait(self) -> Gait | None:
         gait = self._vitals.gait
@@ -233,13 +261,36 @@ class Engine:
 class ReplayEngine(Engine):
     """Shows a recorded test. Its phases and its stop are facts, whatever today's code decides."""
 
-    def __init__(self, setup: Setup, phase_changes: list[tuple[float, Phase]], stop: Stop) -> None:
-        super().__init__(setup)
-        self._recorded_changes, self._recorded_stop = phase_changes, stop
+    def __init__(self, test: RecordedTest, phase_changes: list[tuple[float, Phase]]) -> None:
+        super().__init__(test.setup)
+        self._recorded_changes = phase_changes
+        self._recorded_stop = test.stop
+
+    def _check_screening(self, setup: Setup) -> None:
+        """It was passed on the day, with that day's questions."""
+
+    def _follows_record(self) -> bool:
+        return True
+
+    def _wake(self) -> None:
+        if not self._follows_record():
+            super()._wake()
 
     def _decide(self, command: Command | None) -> None:
+        if not self._follows_record():
+            super()._decide(command)
+            return
         for time_s, phase in self._recorded_changes[len(self.phase_changes) :]:
-            if time_s <= self.now_s:
+            if time_s <= self.now_s and self._follows_record():
                 self._enter(phase)
-        if self.now_s >= self._recorded_stop.time_s:
+        if self._follows_record() and self.now_s >= self._recorded_stop.time_s:
             self.stop = self._recorded_stop
+        if self._recovery:
+            self._recovery.update(self._situation())
+
+
+class RejudgingEngine(ReplayEngine):
+    """Keeps the recorded phases until the exercise begins, and from there decides afresh."""
+
+    def _follows_record(self) -> bool:
+        return self._exercise_start_s is None

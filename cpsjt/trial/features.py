@@ -7,6 +7,8 @@ import numpy as np
 
 from cpsjt.arrays import Floats
 from cpsjt.signals.curve import HeartCurve
+from cpsjt.signals.irregularity import irregularity
+from cpsjt.signals.series import Intervals
 from cpsjt.trial.facts import Stop, StopReason
 from cpsjt.trial.participant import HeartLimit, Participant, heart_limit
 from cpsjt.trial.protocol import Protocol
@@ -94,6 +96,8 @@ def _with_exercise(
     result = replace(result, peak_hr_bpm=round(peak_bpm, 1), endured_s=round(observed_s, 1))
     if limit is None:
         return result
+    if _is_irregular(curve.intervals, limit, protocol, start_s, end_s):
+        result = _flagged(result, Flag.IRREGULAR_RHYTHM)
     far_below = peak_bpm < limit.stop_hr_bpm - AT_LIMIT_WITHIN_BPM
     if far_below and result.stop_reason is StopReason.HEART_RATE:
         result = _flagged(result, Flag.LIMIT_UNCONFIRMED)
@@ -114,6 +118,16 @@ def _with_exercise(
         endured_s=endured_s,
         extension_s=round(extension_s, 1),
     )
+
+
+def _is_irregular(
+    intervals: Intervals, limit: HeartLimit, protocol: Protocol, start_s: float, end_s: float
+) -> bool:
+    """For two windows of beats, or the last one. A heart that is not yet working may be uneven."""
+    during = intervals.where((intervals.end_s > start_s) & (intervals.end_s <= end_s))
+    working_rr_s = 60 / (protocol.rhythm.working_share * limit.max_hr_bpm)
+    uneven = irregularity(during, working_rr_s) > protocol.rhythm.irregular_share
+    return bool(uneven.sum() >= 2 or uneven[:1].any())
 
 
 def _extension_s(bpm: Floats, step_s: float, limit: HeartLimit, protocol: Protocol) -> float | None:

@@ -1,25 +1,42 @@
-"""One live heart rate from two sources: our beats in the ECG, and the strap's own.
+"""One heart rate from two sources: the beats that we find in the ECG, and the strap's own.
 
-While they agree, their mean is used. Where they do not, one has usually jumped, by counting
-footfalls or by missing every other beat, so the one that continues the last rate is used. The
-other is still heard: a source that stays at the limit stops the test by itself.
+Each is weighed by its signal's quality and by what a heart can do.
+
+- While they agree, both are believed.
+- A clean ECG is believed, whatever it shows and whatever the strap says. The exception is an ECG
+  that drops to half of a strap that goes on steadily, since it is missing every other beat.
+- A noisy ECG is believed if it continues the heart's course.
+- The strap is believed if it continues that course, is not counting steps, and the ECG has not
+  shown that there is no heart under it.
+- Otherwise the rate is unknown. The stop rules still hear a source that is not believed.
+
+The live test and the features both use this class. Its numbers are assumptions.
 """
 
 import math
 from enum import StrEnum
 from typing import NamedTuple
 
-from cpsjt.signals.heart_rate import RateMeter
-from cpsjt.signals.series import Intervals
-from cpsjt.straps.decoder import TimedRate
-from cpsjt.trial.protocol import Protocol
+from cpsjt.trial.course import RateCourse, Reading
 
-_AGREE_SHARE = 0.02
-_CURRENT_S = 1.2
-"""A source is current while its last beat is no more than this and one beat behind the other's."""
-_TOGETHER_S = 2.5
-"""Long enough to outlast one lost packet."""
-_JITTER_S = 0.1
+CURRENT_S = 2.5
+"""A source is current while its last beat is no further than this behind the other's."""
+
+_AVERAGED_SHARE = 0.02
+_SETTLED_S = 3.0
+"""The live rate takes this long to follow a jump, so the course is read from before then."""
+_FORGET_COURSE_S = 20.0
+# A resting heart swings with each breath; a working one hardly does.
+_RESTING_BPM, _RESTING_SWING_BPM = 90.0, 30.0
+_WORKING_BPM, _WORKING_SWING_BPM = 140.0, 10.0
+_DRIFT_BPM_PER_S = 1.0
+_BRIEF_CONFLICT_S = 5.0
+_NO_HEART_LASTS_S = 5.0
+
+_STEP_GAP_GAIN = 0.15
+_IN_STEP_BPM = 1.2
+_IN_STEP_S = 45.0
+_NEAR_CADENCE_SHARE = 0.03
 
 
 class RateSource(StrEnum):
@@ -33,75 +50,137 @@ class HeartRate(NamedTuple):
     source: RateSource
 
 
-class _Stay:
-    """Whether a source has stayed at or past the limit for long enough."""
-
-    def __init__(self, protocol: Protocol, limit_bpm: float) -> None:
-        self.proven = False
-        self._protocol, self._limit_bpm = protocol, limit_bpm
-        self._since_s: float | None = None
-        self._heard_s = -math.inf
-
-    def add(self, bpm: float, time_s: float) -> None:
-        if bpm < self._limit_bpm:
-            self._since_s = None
-        elif self._since_s is None or time_s - self._heard_s >= self._protocol.signal.stale_s:
-            self._since_s = time_s
-        self._heard_s = time_s
-        needed_s = self._protocol.limit.strap_rate_holds_s - _JITTER_S
-        self.proven = self._since_s is not None and time_s - self._since_s >= needed_s
+_NEVER = Reading(-math.inf, math.nan)
 
 
-class Pulse:
-    def __init__(self, protocol: Protocol, stop_hr_bpm: float) -> None:
-        self.rate: HeartRate | None = None
-        """The last trustworthy rate, however old."""
-        self.at_limit = False
-        self._run_beats, self._stop_hr_bpm = protocol.limit.fast_run_beats, stop_hr_bpm
-        self._meters = {source: RateMeter() for source in RateSource}
-        self._stays = {source: _Stay(protocol, stop_hr_bpm) for source in RateSource}
+def swing_bpm(bpm: float) -> float:
+    """How far a healthy heart at this rate may move within a few seconds."""
+    working = min(max((bpm - _RESTING_BPM) / (_WORKING_BPM - _RESTING_BPM), 0), 1)
+    return _RESTING_SWING_BPM + working * (_WORKING_SWING_BPM - _RESTING_SWING_BPM)
 
-    def take_ours(self, intervals: Intervals) -> None:
-        meter = self._meters[RateSource.ECG]
-        if meter.add(intervals):
-            self._stays[RateSource.ECG].add(meter.bpm, meter.time_s)
-        self._decide()
 
-    def take_straps(self, rate: TimedRate) -> None:
-        meter, stay = self._meters[RateSource.STRAP], self._stays[RateSource.STRAP]
-        stay.add(rate.bpm, rate.time_s)
-        if rate.intervals:
-            meter.add(Intervals.from_pairs(rate.intervals))
-        elif not rate.doubtful:
-            meter.accept(rate.bpm, rate.time_s)
-        self._decide()
-        self.at_limit |= stay.proven
+def agree(one_bpm: float, other_bpm: float) -> bool:
+    return abs(one_bpm - other_bpm) <= swing_bpm(max(one_bpm, other_bpm)) / 2
 
-    def _decide(self) -> None:
-        rates = [HeartRate(m.bpm, m.time_s, source) for source, m in self._meters.items()]
-        newest_s = max(rate.time_s for rate in rates)
-        current = [rate for rate in rates if rate.time_s + _CURRENT_S + 60 / rate.bpm > newest_s]
-        if not current:
-            self.at_limit = False
+
+class StepLock:
+    """Whether a rate is the cadence. A heart crosses the cadence; a step counter follows it."""
+
+    def __init__(self) -> None:
+        self.locked = False
+        self._gap_bpm = math.nan
+        self._since_s = math.inf
+
+    def add(self, reading: Reading, cadence_spm: float | None, *, jumped: bool) -> None:
+        if cadence_spm is None:
             return
-        ours, straps = rates
-        together = abs(ours.time_s - straps.time_s) < _TOGETHER_S
-        if together and abs(ours.bpm / straps.bpm - 1) < _AGREE_SHARE:
-            self.rate = current[0]._replace(bpm=(ours.bpm + straps.bpm) / 2)
-        else:
-            last_bpm = (self.rate or current[0]).bpm
-            self.rate = min(current, key=lambda rate: abs(rate.bpm - last_bpm))
-        self.at_limit = (
-            self.rate.bpm >= self._stop_hr_bpm
-            or any(self._stays[rate.source].proven for rate in current)
-            or self._is_racing([self._meters[rate.source] for rate in current])
-        )
+        gap_bpm = reading.bpm - cadence_spm
+        near_bpm = _NEAR_CADENCE_SHARE * cadence_spm
+        if jumped and abs(gap_bpm) < near_bpm:
+            self.locked = True
+        if math.isnan(self._gap_bpm) or jumped:
+            self._gap_bpm = gap_bpm
+        self._gap_bpm += _STEP_GAP_GAIN * (gap_bpm - self._gap_bpm)
+        if abs(self._gap_bpm) > _IN_STEP_BPM:
+            self._since_s = reading.time_s
+        self._since_s = min(self._since_s, reading.time_s)
+        self.locked |= reading.time_s - self._since_s >= _IN_STEP_S
+        self.locked &= abs(self._gap_bpm) < near_bpm
 
-    def _is_racing(self, meters: list[RateMeter]) -> bool:
-        """Whether raw intervals show a run past the limit, which repair would hide."""
-        racing = [m for m in meters if m.is_running_at(self._stop_hr_bpm, self._run_beats)]
-        if len(racing) == len(meters):
+
+class HeartRateFusion:
+    def __init__(self) -> None:
+        self.rate: HeartRate | None = None
+        """The last believed rate, however old."""
+        self.course = RateCourse()
+        self.believed: set[RateSource] = set()
+        """The sources that the latest judgement believed."""
+        self.strap_is_refuted = False
+        """Whether the ECG has overruled the strap since they last agreed."""
+        self._ecg = self._strap = _NEVER
+        self._ecg_is_clean = False
+        self._no_heart_s = -math.inf
+        self._conflict_from_s = math.inf
+        self._step_lock = StepLock()
+
+    def add_ecg(self, reading: Reading, *, clean: bool) -> None:
+        self._ecg = reading
+        self._ecg_is_clean = clean
+        self._judge()
+
+    def add_no_heart(self, time_s: float) -> None:
+        """The ECG up to this time was quiet enough to show the wearer's beat, and did not."""
+        self._no_heart_s = time_s
+
+    def add_strap(self, reading: Reading, cadence_spm: float | None) -> None:
+        """`cadence_spm` is the measured cadence, or else the beat's; None if neither is known."""
+        self._strap = reading
+        self._step_lock.add(reading, cadence_spm, jumped=not self._continues(reading))
+        self._judge()
+
+    def _judge(self) -> None:
+        ecg, strap = self._ecg, self._strap
+        if ecg.time_s < strap.time_s - CURRENT_S:
+            self._believe(RateSource.STRAP if self._strap_can_stand_alone() else None)
+        elif strap.time_s < ecg.time_s - CURRENT_S:
+            believable = self._ecg_is_clean or self._continues(ecg)
+            self._believe(RateSource.ECG if believable else None)
+        elif agree(ecg.bpm, strap.bpm):
+            self._believe_both()
+        else:
+            self._conflict_from_s = min(self._conflict_from_s, strap.time_s)
+            winner = self._settle_conflict()
+            self.strap_is_refuted = winner is RateSource.ECG
+            self._believe(winner)
+
+    def _settle_conflict(self) -> RateSource | None:
+        ecg, strap = self._ecg, self._strap
+        strap_goes_on = self._continues(strap) and not self._step_lock.locked
+        brief = strap.time_s - self._conflict_from_s < _BRIEF_CONFLICT_S
+        if self._continues(ecg):
+            return RateSource.ECG
+        if self._ecg_is_clean and ecg.bpm > strap.bpm:
+            return RateSource.ECG
+        if strap_goes_on and (brief or agree(2 * ecg.bpm, strap.bpm)):
+            return RateSource.STRAP
+        return RateSource.ECG if self._ecg_is_clean else None
+
+    def _strap_can_stand_alone(self) -> bool:
+        strap = self._strap
+        if self._step_lock.locked or strap.time_s - self._no_heart_s < _NO_HEART_LASTS_S:
+            return False
+        if self.rate is None or self._ecg is _NEVER:
+            return True  # With no ECG to ask, a jump is left to the stop rules.
+        if self.strap_is_refuted and strap.time_s - self.rate.time_s < _FORGET_COURSE_S:
+            return agree(strap.bpm, self.rate.bpm)
+        return self._continues(strap)
+
+    def _continues(self, reading: Reading) -> bool:
+        """Whether a heart could have come to this rate from where it was."""
+        earlier = self.course.before(reading.time_s - _SETTLED_S)
+        if earlier is None or reading.time_s - earlier.time_s > _FORGET_COURSE_S:
             return True
-        # Against the other source's word, a run must be steady, and the ECG's last beat as fast.
-        steady = any(meter.is_steady(self._run_beats) for meter in racing)
-        return steady and self._meters[RateSource.ECG].is_running_at(self._stop_hr_bpm, 1)
+        unseen_s = reading.time_s - earlier.time_s - _SETTLED_S
+        reach_bpm = swing_bpm(earlier.bpm) + _DRIFT_BPM_PER_S * unseen_s
+        return abs(reading.bpm - earlier.bpm) <= reach_bpm
+
+    def _believe_both(self) -> None:
+        ecg, strap = self._ecg, self._strap
+        close = abs(strap.bpm / ecg.bpm - 1) < _AVERAGED_SHARE
+        bpm = (ecg.bpm + strap.bpm) / 2 if close else ecg.bpm
+        self._conflict_from_s = math.inf
+        self.strap_is_refuted = False
+        self.believed = {RateSource.ECG, RateSource.STRAP}
+        self._set_rate(Reading(max(ecg.time_s, strap.time_s), bpm), RateSource.ECG)
+
+    def _believe(self, source: RateSource | None) -> None:
+        self.believed = {source} if source else set()
+        if source is RateSource.ECG:
+            self._set_rate(self._ecg, source)
+        elif source is RateSource.STRAP:
+            self.strap_is_refuted = False
+            self._set_rate(self._strap, source)
+
+    def _set_rate(self, reading: Reading, source: RateSource) -> None:
+        self.rate = HeartRate(reading.bpm, reading.time_s, source)
+        self.course.add(reading)

@@ -1,4 +1,8 @@
-"""Every number of the test, as read from a TOML protocol. The bounds keep custom ones safe."""
+"""Every number of the test, as read from a TOML protocol. The bounds keep custom ones safe.
+
+A setting that was added after the first release has its default here too. Stored protocols that
+lack it take that value, and a protocol's key leaves it out, so neither changes its meaning.
+"""
 
 import hashlib
 import tomllib
@@ -70,6 +74,27 @@ class Signal(Checked):
     lost_near_limit_s: Annotated[float, Field(ge=3, le=10)]
     acceleration_lost_s: Annotated[float, Field(ge=3, le=30)]
     window_silent_s: Annotated[float, Field(ge=1, le=5)]
+    asleep_s: Annotated[float, Field(ge=2, le=10)] = 3
+    strap_alone_s: Annotated[float, Field(ge=10, le=40)] = 20
+    unseen_rise_bpm_per_s: Annotated[float, Field(ge=0.3, le=2)] = 0.5
+
+
+class Rhythm(Checked):
+    working_share: Annotated[float, Field(ge=0.6, le=0.8)] = 0.7
+    fall_bpm: Annotated[float, Field(ge=15, le=40)] = 30
+    jump_bpm: Annotated[float, Field(ge=15, le=40)] = 25
+    lasts_s: Annotated[float, Field(ge=1, le=5)] = 2
+    pause_s: Annotated[float, Field(ge=2.5, le=5)] = 3
+    fast_waves_s: Annotated[float, Field(ge=2, le=6)] = 3
+    irregular_share: Annotated[float, Field(ge=0.02, le=0.06)] = 0.035
+
+
+class Recovery(Checked):
+    lowest_bpm: Annotated[float, Field(ge=30, le=60)] = 40
+    collapse_share: Annotated[float, Field(ge=0.25, le=0.45)] = 0.35
+    collapse_within_s: Annotated[float, Field(ge=10, le=30)] = 15
+    settles_s: Annotated[float, Field(ge=10, le=60)] = 30
+    rise_bpm: Annotated[float, Field(ge=2, le=15)] = 5
 
 
 class Zones(Checked):
@@ -102,6 +127,8 @@ class Protocol(Checked):
     zones: Zones
     extension: Extension
     validity: Validity
+    rhythm: Rhythm = Rhythm()
+    recovery: Recovery = Recovery()
 
     @property
     def key(self) -> str:
@@ -109,7 +136,8 @@ class Protocol(Checked):
         key = f"{self.name}-v{self.version}"
         if self.name in BUNDLED and self == bundled_protocol(self.name):
             return key
-        return f"{key}-{hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:6]}"
+        values = self.model_dump_json(exclude_defaults=True)
+        return f"{key}-{hashlib.sha256(values.encode()).hexdigest()[:6]}"
 
 
 def parse_protocol(text: str, origin: str) -> Protocol:

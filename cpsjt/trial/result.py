@@ -18,6 +18,7 @@ class Flag(StrEnum):
     LOWER_BOUND = "lower_bound"
     SUBMAXIMAL = "submaximal"
     LIMIT_UNCONFIRMED = "limit_unconfirmed"
+    IRREGULAR_RHYTHM = "irregular_rhythm"
     PACE_UNVERIFIED = "pace_unverified"
     OFF_PROTOCOL = "off_protocol"
     WRONG_LENGTH = "wrong_length"
@@ -38,6 +39,7 @@ FLAG_WORDS = {
     Flag.LOWER_BOUND: "Every level was completed, so fitness may be higher than this shows",
     Flag.SUBMAXIMAL: "The heart rate ended too far below the limit to extend the duration",
     Flag.LIMIT_UNCONFIRMED: "A sudden jump or a false reading stopped the test; check the ECG",
+    Flag.IRREGULAR_RHYTHM: "The beats were very uneven; check the person, the strap and the ECG",
     Flag.PACE_UNVERIFIED: "The strap sent too little acceleration, or none, to measure the pace",
     Flag.OFF_PROTOCOL: "Too much of the exercise was faster or slower than the beat",
     Flag.WRONG_LENGTH: "The exercise's length does not fit the protocol; check its start and end",
@@ -54,6 +56,7 @@ _INVALIDATING = (
     Flag.LONG_GAP,
     Flag.SUBMAXIMAL,
     Flag.LIMIT_UNCONFIRMED,
+    Flag.IRREGULAR_RHYTHM,
     Flag.CEILING,
     Flag.PACE_UNVERIFIED,
     Flag.OFF_PROTOCOL,

@@ -9,10 +9,11 @@ from cpsjt.log import Entry
 from cpsjt.signals.gait import Gait, GaitTracker
 from cpsjt.signals.heartbeats import HeartbeatTracker
 from cpsjt.signals.series import NOTHING, Track
+from cpsjt.signals.tracking.state import Finding
 from cpsjt.straps.codec import Stream
 from cpsjt.straps.decoder import Decoder, TimedRate
 from cpsjt.straps.timing import TimedFrame
-from cpsjt.trial.fusion import Pulse
+from cpsjt.trial.heart import Heart
 from cpsjt.trial.protocol import Protocol
 
 _RECENT_S = 6.0
@@ -25,9 +26,9 @@ class RecentEcg(NamedTuple):
 
 
 class Vitals:
-    def __init__(self, protocol: Protocol, stop_hr_bpm: float) -> None:
+    def __init__(self, protocol: Protocol) -> None:
         self.decoder = Decoder()
-        self.pulse = Pulse(protocol, stop_hr_bpm)
+        self.heart = Heart()
         self.gait: Gait | None = None
         self.gait_heard_s = 0.0
         """When it arrived, which on a slow link is well after it was measured."""
@@ -41,10 +42,16 @@ class Vitals:
         strap = self.decoder.strap
         return self._steps is not None or bool(strap and Stream.ACC in strap.streams.rates_hz)
 
-    def take(self, entry: Entry) -> None:
+    @property
+    def expects_ecg(self) -> bool:
+        strap = self.decoder.strap
+        return bool(strap and Stream.ECG in strap.streams.rates_hz)
+
+    def take(self, entry: Entry, target_spm: float | None) -> None:
+        """`target_spm` stands in for the cadence of someone whose steps are not measured."""
         reading = self.decoder.decode(entry)
         if isinstance(reading, TimedRate):
-            self.pulse.take_straps(reading)
+            self.heart.add_strap_rate(reading, self.gait.cadence_spm if self.gait else target_spm)
         elif reading is not None:
             self._take_frame(reading, entry.time_s)
 
@@ -58,8 +65,9 @@ class Vitals:
             return
         self._heartbeats = self._heartbeats or HeartbeatTracker(track.rate_hz)
         steps_s = self._steps.steps_s if self._steps else NOTHING
-        beats_s, intervals = self._heartbeats.push(track, steps_s)
-        self.pulse.take_ours(intervals)
+        heartbeats = self._heartbeats.push(track, steps_s)
+        self.heart.add_ecg_intervals(heartbeats)
+        beats_s = heartbeats.intervals(Finding.NOISY).end_s
         times_s, values_uv, old_beats_s = self.recent_ecg
         first = times_s.searchsorted(frame.end_s - _RECENT_S)
         self.recent_ecg = RecentEcg(

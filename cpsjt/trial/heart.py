@@ -1,0 +1,110 @@
+"""All that the two sources say about the heart during a test, believed or not."""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+from cpsjt.signals.heart_rate import RateMeter
+from cpsjt.signals.heartbeats import Heartbeats
+from cpsjt.signals.rr_correction import LONGEST_RR_S
+from cpsjt.signals.series import Intervals
+from cpsjt.signals.tracking.state import Finding
+from cpsjt.straps.decoder import TimedRate
+from cpsjt.trial.course import RateCourse, Reading
+from cpsjt.trial.fusion import HeartRateFusion, RateSource
+
+_RECENT_INTERVALS = 80
+_NEW_HIGH_BPM = 1.0
+
+
+class Span(NamedTuple):
+    start_s: float
+    end_s: float
+
+    @property
+    def length_s(self) -> float:
+        return self.end_s - self.start_s
+
+
+class SourceRecord:
+    """What one source has said lately."""
+
+    def __init__(self) -> None:
+        self.meter = RateMeter()
+        self.rates = RateCourse()
+        self.last_pause: Span | None = None
+        self._intervals: deque[Span] = deque(maxlen=_RECENT_INTERVALS)
+
+    @property
+    def last_beat_s(self) -> float:
+        return self._intervals[-1].end_s if self._intervals else -math.inf
+
+    def add_intervals(self, intervals: Intervals) -> Reading | None:
+        """Returns the new rate, if these gave one."""
+        for end_s, rr_s in zip(intervals.end_s.tolist(), intervals.rr_s.tolist(), strict=True):
+            if rr_s > LONGEST_RR_S:
+                self.last_pause = Span(end_s - rr_s, end_s)
+            else:
+                self._intervals.append(Span(end_s - rr_s, end_s))
+        bpm = self.meter.add(intervals)
+        return None if math.isnan(bpm) else Reading(self.last_beat_s, bpm)
+
+    def beating_s(self, span: Span) -> float:
+        """For how much of this span the source saw the heart beat."""
+        return sum(
+            max(min(interval.end_s, span.end_s) - max(interval.start_s, span.start_s), 0)
+            for interval in self._intervals
+        )
+
+
+class Heart:
+    def __init__(self) -> None:
+        self.fusion = HeartRateFusion()
+        self.ecg = SourceRecord()
+        self.strap = SourceRecord()
+        self.fast_waves: Span | None = None
+        """The last stretch of ECG that showed them without a break."""
+        self.last_sure: Reading | None = None
+        """The last rate that the ECG confirmed, or the strap's last new high since."""
+
+    def add_ecg_intervals(self, heartbeats: Heartbeats) -> None:
+        clean = False
+        for start_s, end_s, finding in zip(*(c.tolist() for c in heartbeats), strict=True):
+            if finding == Finding.PAUSE:
+                self.ecg.last_pause = Span(start_s, end_s)
+            elif finding == Finding.NO_HEART:
+                self.fusion.add_no_heart(end_s)
+            elif finding == Finding.FAST_WAVES:
+                if self.fast_waves and start_s < self.fast_waves.end_s:
+                    start_s = self.fast_waves.start_s
+                self.fast_waves = Span(start_s, end_s)
+            else:
+                clean = finding == Finding.CLEAN
+        if reading := self.ecg.add_intervals(heartbeats.intervals()):
+            self.ecg.rates.add(reading)
+            self.fusion.add_ecg(reading, clean=clean)
+            self._note_sure_rate()
+
+    def add_strap_rate(self, rate: TimedRate, cadence_spm: float | None) -> None:
+        reading: Reading | None = Reading(rate.time_s, rate.bpm)
+        self.strap.rates.add(Reading(rate.time_s, rate.bpm))
+        if rate.intervals:
+            reading = self.strap.add_intervals(Intervals.from_pairs(rate.intervals))
+        if reading and not rate.doubtful:
+            self.fusion.add_strap(reading, cadence_spm)
+            self._note_sure_rate()
+
+    def begin_jogging(self, now_s: float) -> None:
+        """What the heart did while seated says nothing about this bout."""
+        self.fusion.course.forget_peak(now_s)
+        self.ecg.last_pause = self.strap.last_pause = None
+        if self.fusion.rate:
+            self.last_sure = Reading(now_s, self.fusion.rate.bpm)
+
+    def _note_sure_rate(self) -> None:
+        rate = self.fusion.rate
+        if rate is None:
+            return
+        risen = self.last_sure is None or rate.bpm >= self.last_sure.bpm + _NEW_HIGH_BPM
+        if risen or RateSource.ECG in self.fusion.believed:
+            self.last_sure = Reading(rate.time_s, rate.bpm)

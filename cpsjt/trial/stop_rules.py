@@ -1,0 +1,226 @@
+"""Every reason to stop someone who is jogging, one function a rule.
+
+All rules are asked after every entry of the log. A protocol sets their numbers, within bounds,
+and cannot switch one off. docs/protocol.md says what they detect and what they cannot.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from cpsjt.trial.facts import StopReason
+from cpsjt.trial.fusion import CURRENT_S, agree, swing_bpm
+from cpsjt.trial.heart import Heart, SourceRecord
+from cpsjt.trial.participant import HeartLimit
+from cpsjt.trial.protocol import Protocol
+
+_JITTER_S = 0.1
+_STEADY_SHARE = 0.15
+_SUDDEN_S = 4.0
+"""The live rate follows a jump within this time; exercise takes far longer."""
+_BEFORE_LIMIT_S = 10.0
+_RESTING_JUMP_SWINGS = 1.3
+_RESTING_FALL_SLOPE = 1.0
+_MOST_FALL_SHARE = 0.45
+_BEATING_SHARE = 0.6
+
+
+class Situation(NamedTuple):
+    """What the rules judge."""
+
+    now_s: float
+    protocol: Protocol
+    limit: HeartLimit
+    heart: Heart
+    has_ecg: bool
+    acceleration_at_s: float | None
+    """When the pace was last measured; None if it never was."""
+    caught: bool
+
+    @property
+    def working_bpm(self) -> float:
+        """Above this the heart no longer swings with breath and posture."""
+        return self.protocol.rhythm.working_share * self.limit.max_hr_bpm
+
+
+def stop_reason(now: Situation) -> StopReason | None:
+    """Why jogging must stop now, if it must."""
+    for rule, reason in RULES:
+        if rule(now):
+            leapt = reason is StopReason.HEART_RATE and leapt_to_limit(now)
+            return StopReason.RHYTHM if leapt else reason
+    return None
+
+
+def rate_reaches_limit(now: Situation) -> bool:
+    rate = now.heart.fusion.rate
+    return rate is not None and rate.bpm >= now.limit.stop_hr_bpm
+
+
+def ecg_stays_at_limit(now: Situation) -> bool:
+    """Even if it is not believed."""
+    return _stays_at_limit(now, now.heart.ecg)
+
+
+def strap_stays_at_limit(now: Situation) -> bool:
+    """Even if it is doubted, unless the ECG shows that it is wrong."""
+    if not _stays_at_limit(now, now.heart.strap):
+        return False
+    fusion = now.heart.fusion
+    if fusion.rate is None or not fusion.strap_is_refuted:
+        return True
+    return now.now_s - fusion.rate.time_s >= now.protocol.limit.strap_rate_holds_s
+
+
+def ecg_races(now: Situation) -> bool:
+    """A run of raw intervals past the limit, which the live rate would show too late."""
+    heart = now.heart
+    unopposed = not _is_current(now, heart.strap) or _races(now, heart.strap, steadily=False)
+    return _races(now, heart.ecg, steadily=not unopposed)
+
+
+def strap_races(now: Situation) -> bool:
+    """The same from the strap, unless the ECG's last beat was slower."""
+    heart = now.heart
+    if not _is_current(now, heart.ecg):
+        return _races(now, heart.strap, steadily=False) and not _counts_double(now)
+    last = heart.ecg.meter.last_run(1)
+    seconded = last is not None and last.slowest_bpm >= now.limit.stop_hr_bpm
+    return seconded and _races(now, heart.strap, steadily=True)
+
+
+def leapt_to_limit(now: Situation) -> bool:
+    """Whether the limit was passed by a jump, so that the test measured no endurance."""
+    heart, rate = now.heart, now.heart.fusion.rate
+    reached_bpm = max(now.limit.stop_hr_bpm, rate.bpm if rate else 0)
+    for source in (heart.ecg, heart.strap):
+        run = source.meter.last_run(now.protocol.limit.fast_run_beats)
+        if run and _is_current(now, source) and not rate_reaches_limit(now):
+            reached_bpm = max(reached_bpm, run.slowest_bpm)
+    before_bpm = min(heart.fusion.course.last(_BEFORE_LIMIT_S), default=reached_bpm)
+    return reached_bpm - before_bpm >= now.protocol.rhythm.jump_bpm
+
+
+def rate_jumps(now: Situation) -> bool:
+    rules, course = now.protocol.rhythm, now.heart.fusion.course
+    if course.latest is None:
+        return False
+    before = course.before(course.latest.time_s - rules.lasts_s - _SUDDEN_S)
+    if before is None:
+        return False
+    jump_bpm = max(rules.jump_bpm, _RESTING_JUMP_SWINGS * swing_bpm(before.bpm))
+    return min(course.last(rules.lasts_s)) >= max(before.bpm + jump_bpm, now.working_bpm)
+
+
+def ecg_shows_fast_waves(now: Situation) -> bool:
+    waves = now.heart.fast_waves
+    if waves is None or now.now_s - waves.end_s > CURRENT_S:
+        return False
+    return waves.length_s >= now.protocol.rhythm.fast_waves_s
+
+
+def rate_falls(now: Situation) -> bool:
+    """Under rising work. A heart that is not yet working may fall further by itself."""
+    rules, course = now.protocol.rhythm, now.heart.fusion.course
+    peak_bpm = course.held_peak_bpm
+    allowed_bpm = rules.fall_bpm + _RESTING_FALL_SLOPE * max(now.working_bpm - peak_bpm, 0)
+    allowed_bpm = min(allowed_bpm, _MOST_FALL_SHARE * peak_bpm)
+    return max(course.last(rules.lasts_s), default=peak_bpm) < peak_bpm - allowed_bpm
+
+
+def heart_pauses(now: Situation) -> bool:
+    """One source shows a pause, and the other did not see the heart beat through it."""
+    heart = now.heart
+    for source, other in ((heart.ecg, heart.strap), (heart.strap, heart.ecg)):
+        pause = source.last_pause
+        if pause is None or pause.length_s < now.protocol.rhythm.pause_s:
+            continue
+        since_s = now.now_s - pause.end_s
+        other_has_answered = other.last_beat_s >= pause.end_s or since_s >= CURRENT_S
+        recent = since_s < now.protocol.signal.lost_s
+        if (
+            recent
+            and other_has_answered
+            and other.beating_s(pause) < _BEATING_SHARE * pause.length_s
+        ):
+            return True
+    return False
+
+
+def rate_is_lost(now: Situation) -> bool:
+    rules, rate = now.protocol.signal, now.heart.fusion.rate
+    if rate is None:
+        return True
+    near_limit = rate.bpm >= now.limit.stop_hr_bpm - rules.near_limit_bpm
+    return now.now_s - rate.time_s >= (rules.lost_near_limit_s if near_limit else rules.lost_s)
+
+
+def strap_alone_stalls(now: Situation) -> bool:
+    """The ECG cannot confirm the strap, and the strap has stopped rising.
+
+    It may be inventing its rate, so stop before an unseen heart could have reached the limit.
+    """
+    rules, sure = now.protocol.signal, now.heart.last_sure
+    if not now.has_ecg or sure is None:
+        return False
+    to_limit_s = (now.limit.stop_hr_bpm - sure.bpm) / rules.unseen_rise_bpm_per_s
+    return now.now_s - sure.time_s >= max(to_limit_s, rules.strap_alone_s)
+
+
+def acceleration_is_lost(now: Situation) -> bool:
+    if now.acceleration_at_s is None:
+        return False
+    return now.now_s - now.acceleration_at_s >= now.protocol.signal.acceleration_lost_s
+
+
+def lion_catches(now: Situation) -> bool:
+    return now.caught
+
+
+RULES: tuple[tuple[Callable[[Situation], bool], StopReason], ...] = (
+    (rate_reaches_limit, StopReason.HEART_RATE),
+    (ecg_stays_at_limit, StopReason.HEART_RATE),
+    (strap_stays_at_limit, StopReason.HEART_RATE),
+    (ecg_races, StopReason.HEART_RATE),
+    (strap_races, StopReason.HEART_RATE),
+    (rate_jumps, StopReason.RHYTHM),
+    (ecg_shows_fast_waves, StopReason.RHYTHM),
+    (rate_falls, StopReason.RHYTHM),
+    (heart_pauses, StopReason.RHYTHM),
+    (rate_is_lost, StopReason.SIGNAL_LOST),
+    (strap_alone_stalls, StopReason.SIGNAL_LOST),
+    (acceleration_is_lost, StopReason.SIGNAL_LOST),
+    (lion_catches, StopReason.PACE),
+)
+
+
+def _is_current(now: Situation, source: SourceRecord) -> bool:
+    return now.now_s - source.last_beat_s <= CURRENT_S
+
+
+def _counts_double(now: Situation) -> bool:
+    """Whether the strap runs at twice what the ECG showed a moment ago."""
+    ecg = now.heart.ecg.rates.latest
+    run = now.heart.strap.meter.last_run(now.protocol.limit.fast_run_beats)
+    if ecg is None or run is None or now.now_s - ecg.time_s > 2 * CURRENT_S:
+        return False
+    return agree(ecg.bpm, run.fastest_bpm / 2)
+
+
+def _stays_at_limit(now: Situation, source: SourceRecord) -> bool:
+    latest = source.rates.latest
+    if latest is None or latest.bpm < now.limit.stop_hr_bpm:
+        return False
+    needed_s = now.protocol.limit.strap_rate_holds_s - _JITTER_S
+    first = source.rates.before(latest.time_s - needed_s)
+    stale_s = now.protocol.signal.stale_s
+    if first is None or now.now_s - first.time_s > needed_s + 2 * stale_s:
+        return False
+    return min(source.rates.last(needed_s)) >= now.limit.stop_hr_bpm
+
+
+def _races(now: Situation, source: SourceRecord, *, steadily: bool) -> bool:
+    """Against the other source's word a run must be steady, as a fast rhythm is and noise is not."""
+    run = source.meter.last_run(now.protocol.limit.fast_run_beats)
+    if run is None or run.slowest_bpm < now.limit.stop_hr_bpm or not _is_current(now, source):
+        return False
+    return not steadily or run.fastest_bpm < (1 + _STEADY_SHARE) * run.slowest_bpm
