@@ -22,7 +22,8 @@ _BLOCK_S = 0.4
 _BLOCK = round(_BLOCK_S * sounds.RATE_HZ)
 _POLL_S = 0.01
 _LEAST_ALARM_S = 1.0
-_REPEAT_S = {"roar": 4.0, "cue": 2.5}
+_REPEAT_S = {"roar": 4.0, "cue": 2.5, "alarm": 2.0}
+_NEVER_MUTED = ("stop", "alarm")
 
 
 def _sound(samples: Floats) -> pygame.Sound:
@@ -32,10 +33,12 @@ def _sound(samples: Floats) -> pygame.Sound:
 class Audio:
     def __init__(self) -> None:
         self.muted = False
-        """Silences everything but the stop alarm."""
+        """Silences everything but the stop and the recovery's alarm."""
         self.target_spm: Callable[[], float | None] = lambda: None
         self.ended_in_stop: Callable[[], bool] = lambda: False
         """Asked when the beat ends: whether to sound the alarm."""
+        self.alarmed: Callable[[], bool] = lambda: False
+        """The recovery's alarm repeats for as long as this is true."""
         try:
             pygame.mixer.init(sounds.RATE_HZ, -16, 1, 512, allowedchanges=0)
         except pygame.error:
@@ -89,7 +92,7 @@ class Audio:
         return due
 
     def _play(self, name: str) -> None:
-        if name in self._cues and (name == "stop" or not self.muted):
+        if name in self._cues and (name in _NEVER_MUTED or not self.muted):
             self._cues[name].play()
 
     def _keep_time(self) -> None:
@@ -101,6 +104,9 @@ class Audio:
                     self._channel.stop()  # Stopping one block may start the queued one.
                 if self.ended_in_stop():
                     self._play("stop")
+                    self._played_s["alarm"] = time.monotonic()  # The stop is heard first.
+            elif self.alarmed() and self._is_due("alarm"):
+                self._play("alarm")
 
     def _beat_until_stopped(self) -> None:
         next_click, spill, ends_s = 0.0, np.zeros(len(self._click)), time.monotonic()

@@ -3,11 +3,12 @@
 import math
 
 from game.art import signs
-from game.canvas import GOLD, GREEN, NIGHT, PINK, RED, SOFT, TEAL, WHITE, WIDTH, Canvas
+from game.canvas import GOLD, GREEN, NIGHT, PINK, RED, SOFT, TEAL, WHITE, WIDTH, Box, Canvas
 from game.plots import draw_ecg
-from game.view import CUE_WORDS, Transport, View, clock, whole
+from game.view import ALARM_TITLE, CUE_WORDS, EMERGENCY_WORDS, Alert, Transport, View, clock, whole
 
 _MIDDLE = WIDTH / 2
+_SLOW_DOWN = "Slow down and sit. Keep the strap on."
 _SEEK_BAR = (230, 694, 520, 12)
 SEEK_AREA = (230, 680, 520, 40)
 
@@ -78,8 +79,40 @@ def draw_stop_sign(canvas: Canvas, view: View) -> None:
     canvas.surface.fill(RED)
     canvas.put(canvas.picture(signs.octagon), _MIDDLE, 264, "center")
     canvas.text("STOP", _MIDDLE, 264, 136, WHITE, "center")
-    canvas.text(view.stop_words or "", _MIDDLE, 548, 60, WHITE, "center")
-    canvas.text("Slow down and sit. Keep the strap on.", _MIDDLE, 618, 36, WHITE, "center")
+    urgent = f"{ALARM_TITLE}: {view.alarm.headline}" if view.alarm else view.warning
+    if urgent is None:
+        canvas.text(view.stop_words or "", _MIDDLE, 548, 60, WHITE, "center")
+        canvas.text(_SLOW_DOWN, _MIDDLE, 618, 36, WHITE, "center")
+        return
+    canvas.text(view.stop_words or "", _MIDDLE, 524, 52, WHITE, "center")
+    canvas.text(_SLOW_DOWN, _MIDDLE, 576, 32, WHITE, "center")
+    canvas.panel((0, 608, WIDTH, 72), GOLD, 255, radius=0)
+    canvas.text(urgent, _MIDDLE, 644, 46, NIGHT, "center", room=WIDTH - 40)
+
+
+def draw_alarm(canvas: Canvas, view: View, alarm: Alert, lit: bool) -> None:
+    """Takes the whole screen, and is unlike the stop sign, which every test ends with."""
+    canvas.surface.fill(RED)
+    canvas.panel((0, 0, WIDTH, 170), GOLD if lit else WHITE, 255, radius=0)
+    for x in (110, WIDTH - 110):
+        canvas.put(canvas.picture(signs.warning), x, 85, "center")
+    canvas.text(ALARM_TITLE, _MIDDLE, 88, 100, NIGHT, "center", room=880)
+    canvas.text(alarm.headline, _MIDDLE, 236, 68, WHITE, "center", room=1200)
+    canvas.text(alarm.advice, _MIDDLE, 312, 34, WHITE, "center", room=1200)
+    canvas.panel((40, 360, 1200, 200), opacity=255)
+    canvas.put(canvas.picture(signs.heart), 70, 424)
+    canvas.text(whole(view.heart_rate_bpm), 122, 440, 84)
+    # Not the usual "ECG good", which is about the signal but would read as reassurance here.
+    caption = "beats a minute" if view.heart_rate_bpm else view.signal
+    canvas.text(caption, 70, 510, 24, SOFT, room=220)
+    draw_ecg(canvas, view, (310, 376, 900, 168))
+    canvas.paragraph(EMERGENCY_WORDS, 48, 578, 1184, 30, WHITE)
+
+
+def draw_warning(canvas: Canvas, words: str, box: Box) -> None:
+    x, y, width, height = box
+    canvas.panel(box, RED, 255)
+    canvas.text(words, x + width / 2, y + height / 2, 36, WHITE, "center", room=width - 30)
 
 
 def draw_seated(canvas: Canvas, view: View) -> None:
@@ -104,7 +137,9 @@ def draw_seated(canvas: Canvas, view: View) -> None:
     draw_ecg(canvas, view, (180, 306, 920, 170))
     if notice := view.notice or view.strap_notice:
         canvas.paragraph(notice, 180, 490, 920, 22, GOLD)
-    if view.ready:
+    if view.warning:
+        draw_warning(canvas, view.warning, (180, 560, 920, 62))
+    elif view.ready:
         canvas.panel((180, 566, 920, 54), TEAL, 255)
         words = "start the practice jog" if view.phase == "check" else "start the chase"
         canvas.text(f"Stand up, then press Enter to {words}", _MIDDLE, 593, 30, NIGHT, "center")
@@ -146,4 +181,6 @@ def draw_vitals_line(canvas: Canvas, view: View) -> None:
     canvas.text(
         f"Recovery {clock(math.ceil(view.remaining_s or 0))}", 1140, 316, 40, GOLD, "midright"
     )
-    draw_ecg(canvas, view, (140, 370, 1000, 170))
+    draw_ecg(canvas, view, (140, 370, 1000, 130 if view.warning else 170))
+    if view.warning:
+        draw_warning(canvas, view.warning, (140, 512, 1000, 56))

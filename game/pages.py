@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from game.canvas import GOLD, NIGHT, PINK, SLATE, SOFT, TEAL, WHITE, Box, Canvas
+from game.canvas import GOLD, NIGHT, PINK, RED, SLATE, SOFT, TEAL, WHITE, Box, Canvas
 from game.forms import Field, Form, Menu
 from game.plots import draw_curve
 from game.view import Summary
@@ -103,8 +103,13 @@ def draw_summary(canvas: Canvas, summary: Summary) -> None:
             GOLD if index < 2 else WHITE,
             room=400 if index == len(summary.figures) - 1 else 195,
         )
-    draw_curve(canvas, summary, (560, 126, 640, 310))
+    draw_curve(canvas, summary, (560, 126, 640, 296 if summary.warning else 310))
     bottom = 490.0
+    if summary.warning:
+        canvas.panel((64, 466, 1152, 104), RED, 255, 12)
+        canvas.text(summary.warning.headline, 76, 490, 30, room=1128)
+        canvas.paragraph(summary.warning.advice, 76, 510, 1128, 20, WHITE)
+        bottom = 576.0
     for note in summary.notes:
         bottom = canvas.paragraph(note, 76, bottom, 1128, 20) + 5
 

@@ -53,4 +53,6 @@ def cues() -> dict[str, Floats]:
         "ready": _tune([784, 1047], 0.12, loudness=0.2),
         "roar": _roar(),
         "stop": _tune([932, 622] * 4, 0.24, loudness=0.75),
+        # Rising whoops, so that it is not mistaken for the stop at another station.
+        "alarm": _tune([700] * 4, 0.3, glide=1.2, loudness=0.75),
     }

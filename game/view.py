@@ -10,6 +10,19 @@ Floats = NDArray[np.float64]
 
 STOP_SIGN_S = 6.0
 CUE_WORDS = {"faster": "FASTER", "ease_off": "EASE OFF", "lift_knees": "LIFT YOUR KNEES"}
+ALARM_TITLE = "CHECK THEM NOW"
+EMERGENCY_WORDS = (
+    "If they are unwell, call for emergency help. If they do not respond and are not breathing "
+    "normally, start CPR and send for a defibrillator."
+)
+
+
+@dataclass(frozen=True)
+class Alert:
+    """What is wrong, and what to do about it."""
+
+    headline: str
+    advice: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +60,10 @@ class View:
     ecg_times_s: Floats
     ecg_uv: Floats
     beats_s: Floats
+    warning: str | None = None
+    """What the operator must know about this stop, for the whole recovery."""
+    alarm: Alert | None = None
+    """Someone who is recovering needs the operator now."""
 
     @property
     def shows_stop_sign(self) -> bool:
@@ -77,6 +94,7 @@ class Summary:
     exercise_s: float
     limit_bpm: float | None
     hint: str
+    warning: Alert | None = None
 
 
 def clock(seconds: float) -> str:

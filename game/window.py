@@ -14,6 +14,8 @@ from game.view import Summary, Transport, View
 
 _FRAME_S = 1 / 60
 _LEVEL_BANNER_S = 1.6
+_ALARM_FLASH_S = 1.0
+"""Well under the three flashes a second that can bring on a seizure."""
 _SCREENLESS_DRIVERS = ("dummy", "offscreen")
 _NAMED_KEYS = {"return", "escape", "tab", "backspace", "up", "down", "left", "right"}
 _SETTINGS_HINT = "F2 mute  ·  F3 less motion  ·  F11 full screen"
@@ -76,6 +78,9 @@ class Window:
         chasing = view.phase in ("practice", "countdown", "exercise")
         if view.shows_stop_sign:
             hud.draw_stop_sign(canvas, view)
+        elif view.alarm:
+            lit = self.reduced_motion or self._drawn_s % _ALARM_FLASH_S < _ALARM_FLASH_S / 2
+            hud.draw_alarm(canvas, view, view.alarm, lit)
         elif chasing:
             self._chase.draw(
                 view, 0 if transport and transport.paused else step_s, self.reduced_motion

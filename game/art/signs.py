@@ -14,6 +14,11 @@ def heart() -> Picture:
     return Picture(40, 36, path("M20 35C-14 12 6 -10 20 8C34 -10 54 12 20 35Z", "#ff8080"))
 
 
+def warning() -> Picture:
+    triangle = polygon([(70, 4), (138, 122), (2, 122)], "#121624")
+    return Picture(140, 126, triangle + line("M70 44L70 82M70 104L70 105", "#ffc857", 14))
+
+
 def octagon() -> Picture:
     def ring(radius: float, fill: str) -> str:
         turns = [(corner + 0.5) / 8 for corner in range(8)]
