@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from cpsjt.errors import InputError
 from cpsjt.log import Entry
+from cpsjt.records.fault import Fault
 from cpsjt.records.files import SESSION_SUFFIX, check_readable
 from cpsjt.trial.facts import Debrief, Phase, RecordedTest, Setup, Stop, StopReason
 from cpsjt.trial.result import Result
@@ -43,12 +44,18 @@ class Session:
     result: Result | None
     """None if the recording died before its end."""
     debrief: Debrief
+    fault: Fault | None = None
 
-    def entries(self, *, ticks: bool = True) -> list[Entry]:
-        query = "SELECT * FROM log WHERE kind != ? ORDER BY rowid"
+    def entries(self, *, ticks: bool = True, whole: bool = False) -> list[Entry]:
+        """The log. Unless it is wanted `whole`, an entry that ended the engine is left out."""
+        query = "SELECT * FROM log WHERE kind != ? AND rowid IS NOT ? ORDER BY rowid"
+        left_out = [
+            "" if ticks else "tick",
+            self.fault.log_row if self.fault and not whole else None,
+        ]
         as_entry = partial(tuple.__new__, Entry)  # Entry._make, less a Python call for each row.
         with _reading(self.path) as database:
-            return list(map(as_entry, database.execute(query, ["" if ticks else "tick"])))
+            return list(map(as_entry, database.execute(query, left_out)))
 
 
 def is_session(path: Path) -> bool:
@@ -80,12 +87,18 @@ def open_session(path: Path) -> Session:
             changes,
             RESULT.validate_json(facts["result"]) if "result" in facts else None,
             Debrief.model_validate_json(facts.get("debrief", "{}")),
+            Fault.model_validate_json(facts["fault"]) if "fault" in facts else None,
         )
 
 
 def add_debrief(path: Path, debrief: Debrief) -> None:
     with closing(sqlite3.connect(path)) as database, database:
         database.execute(SET_FACT, ("debrief", debrief.model_dump_json()))
+
+
+def add_result(path: Path, result: Result) -> None:
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(SET_FACT, ("result", RESULT.dump_json(result).decode()))
 
 
 def journal_of(path: Path) -> Path:
