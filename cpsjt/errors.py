@@ -1,5 +1,7 @@
 """The errors that cpsjt raises on purpose. Each message says what to do next."""
 
+import errno
+
 
 class CpsjtError(Exception):
     """Something the user can put right; the command line shows it without a traceback."""
@@ -15,3 +17,7 @@ class StrapError(CpsjtError):
 
 class PacketError(StrapError):
     """A strap sent bytes that its protocol does not allow."""
+
+
+def is_disk_full(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -12,7 +12,7 @@ import typer
 from cpsjt import __version__
 from cpsjt.cli import data, models, roster, testing
 from cpsjt.cli.output import say
-from cpsjt.errors import CpsjtError
+from cpsjt.errors import CpsjtError, is_disk_full
 
 app = typer.Typer(
     help=f"cpsjt {__version__}: the gamified spot-jog fitness test. Start with `cpsjt demo`.",
@@ -49,8 +49,8 @@ def main() -> None:
         say(f"Error: {error}")
         sys.exit(1)
     except OSError as error:
-        say(
-            f"Error: {error.filename or 'a file'}: {error.strerror or error}. Check the path "
-            "and its permissions."
+        remedy = (
+            "Free some space." if is_disk_full(error) else "Check the path and its permissions."
         )
+        say(f"Error: {error.filename or 'a file'}: {error.strerror or error}. {remedy}")
         sys.exit(1)

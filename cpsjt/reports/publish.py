@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from cpsjt.records.files import check_readable
 from cpsjt.records.recording import analyse
+from cpsjt.records.salvage import salvage
 from cpsjt.records.session import is_session, open_session
 from cpsjt.reports.single_test import write_test_report
 from cpsjt.reports.whole_study import write_study_report
@@ -23,7 +25,14 @@ class Reporter:
     def test_report(
         self, files: Sequence[Path], path: Path, declared: Declared | None = None
     ) -> Path:
-        analysis = analyse(files, declared)
+        check_readable(files[0])
+        session = open_session(files[0]) if is_session(files[0]) else None
+        try:
+            analysis = analyse(files, declared)
+        except Exception:
+            if session is None or session.fault is None:
+                raise
+            analysis = salvage(session)  # The data that ended the test has done it again.
         person = updated(analysis.participant, self._roster)
         case = Case(person, analysis.result)
         earlier = [
@@ -37,7 +46,7 @@ class Reporter:
             path,
             replace(analysis, result=self._estimator.estimate(case)),
             sorted(earlier, key=lambda result: result.started_at or ""),
-            open_session(files[0]) if is_session(files[0]) else None,
+            session,
         )
 
     def study_report(self) -> Path:

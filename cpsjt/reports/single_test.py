@@ -7,8 +7,12 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from cpsjt.errors import is_disk_full
 from cpsjt.log import CONNECTED, Kind
+from cpsjt.records.fault import FAULT_WORDS
 from cpsjt.records.session import Session
+from cpsjt.reports.concern import CHECK_THEM, concern_about
+from cpsjt.reports.ecg_strips import AROUND_THE_STOP_S, AT_THE_STOP_S, beat_rates, ecg_strips
 from cpsjt.reports.page import GOLD, GREY, INK, RED, TEAL, data_url, plot_style, write_page
 from cpsjt.reports.second_opinion import beat_agreement, resting_variability
 from cpsjt.straps.decoder import Decoder
@@ -23,7 +27,6 @@ _SETTLING_S = 20
 """The start of the rest is still recovery from the practice jog."""
 _WALKING_SPM = 60
 """Less is a first step after standing, which would flatten the plot."""
-_STRIP_S = (-6, 2)
 
 
 def write_test_report(
@@ -35,22 +38,37 @@ def write_test_report(
         ((a + _SETTLING_S, b) for (a, phase), (b, _) in pairwise(changes) if phase is Phase.REST),
         None,
     )
+    concern = concern_about(result)
+    fault = session.fault if session else None
+    pictures: dict[str, str | None] = dict.fromkeys(("curves", "strip", "strips", "beat_rates"))
     with plot_style():
-        curves = _curves(analysis) if analysis.exercise_s and result.endured_s else None
-        strip = _ecg_strip(analysis)
-    return write_page(
-        path,
-        "test.html",
-        result=result,
-        simulated=result.source == "simulated",
-        observed=_observed(analysis),
-        curves=curves,
-        strip=strip,
-        link=_link(session) if session else None,
-        agreement=beat_agreement(ecg, analysis.curve.beats_s) if ecg else None,
-        variability=resting_variability(analysis.curve, *rest_s) if rest_s else None,
-        earlier=earlier,
-    )
+        if analysis.exercise_s and result.endured_s:
+            pictures["curves"] = _curves(analysis)
+        if concern:
+            pictures["strips"] = ecg_strips(analysis, AROUND_THE_STOP_S)
+            pictures["beat_rates"] = beat_rates(analysis)
+        elif analysis.exercise_s:
+            pictures["strip"] = ecg_strips(analysis, AT_THE_STOP_S)
+    values = {
+        "result": result,
+        "simulated": result.source == "simulated",
+        "check_them": CHECK_THEM,
+        "concern": concern,
+        "has_ecg": ecg is not None,
+        "fault": fault and f"{FAULT_WORDS[fault.kind]} ({fault.cause}).",
+        "observed": _observed(analysis),
+        "link": _link(session) if session else None,
+        "agreement": beat_agreement(ecg, analysis.curve.beats_s) if ecg else None,
+        "variability": resting_variability(analysis.curve, *rest_s) if rest_s else None,
+        "earlier": earlier,
+    }
+    try:
+        return write_page(path, "test.html", **values, **pictures, no_room=False)
+    except OSError as error:
+        if not is_disk_full(error):
+            raise
+    # The pictures are nearly all of its size.
+    return write_page(path, "test.html", **values, **dict.fromkeys(pictures), no_room=True)
 
 
 def _observed(analysis: Analysis) -> dict[str, float | None]:
@@ -70,10 +88,15 @@ def _observed(analysis: Analysis) -> dict[str, float | None]:
     }
 
 
-def _link(session: Session) -> dict[str, object]:
+def _link(session: Session) -> dict[str, object] | None:
     decoder, failures = Decoder(), 0
     for entry in session.entries(ticks=False):
-        decoder.decode(entry)
+        try:
+            decoder.decode(entry)
+        except Exception:
+            if session.fault is None:
+                raise
+            return None  # The data that ended the test must not end its report.
         failures += entry.kind == Kind.LINK and entry.name != CONNECTED
     return {"strap": decoder.strap, "failures": failures, "bad_packets": decoder.bad_packets}
 
@@ -123,39 +146,5 @@ def _curves(analysis: Analysis) -> str:
             panel.axvline(edge_s / 60, color=GREY, linewidth=0.8)
     panels[-1].set_xlabel(
         "Minutes from the start of exercise; the upright lines are its start and stop"
-    )
-    return data_url(figure)
-
-
-def _ecg_strip(analysis: Analysis) -> str | None:
-    ecg = analysis.signals.ecg
-    if ecg is None or analysis.exercise_s is None:
-        return None
-    time_s = ecg.times_s - analysis.exercise_s[1]
-    beats_s = analysis.curve.beats_s - analysis.exercise_s[1]
-    shown = (time_s > _STRIP_S[0]) & (time_s < _STRIP_S[1]) & np.isfinite(ecg.values)
-    if shown.sum() < 2:
-        return None
-    time_s, ecg_mv = time_s[shown], ecg.values[shown] / 1000
-    figure = Figure(figsize=(8.4, 1.7))
-    strip = figure.subplots()
-    strip.plot(
-        time_s,
-        np.where(np.diff(time_s, prepend=time_s[0]) > 0.05, np.nan, ecg_mv),
-        color=INK,
-        linewidth=0.7,
-    )
-    strip.plot(
-        beats_s,
-        np.full(len(beats_s), ecg_mv.max() + 0.1 * np.ptp(ecg_mv)),
-        "v",
-        color=GOLD,
-        markersize=4,
-    )
-    strip.axvline(0, color=RED, linewidth=0.8)
-    strip.set(
-        xlim=_STRIP_S,
-        xlabel="Seconds from the stop; triangles mark the detected beats",
-        ylabel="mV",
     )
     return data_url(figure)
