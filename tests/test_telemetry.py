@@ -16,12 +16,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cpsjt
+from cpsjt.live.playback import Playback
 from cpsjt.records.session import open_session
 from cpsjt.telemetry.board import Board
 from cpsjt.telemetry.broker import Broker
 from cpsjt.telemetry.ledger import Ledger
 from cpsjt.telemetry.messages import Outcome, State
 from cpsjt.telemetry.station import Station
+from cpsjt.trial.facts import RecoveryAlarm
 from tests.support.classroom import monitoring
 from tests.support.mosquitto import MOSQUITTO, Mosquitto
 from tests.support.simulated import BRISK, brisk, simulate
@@ -220,6 +222,48 @@ def test_alarms_come_first_and_silence_shows_within_3_s():
     rows = board.rows(2.5)
     assert [row.alarm for row in rows] == ["SILENT", "NO HEART RATE", "STOP pace", "NEAR LIMIT", ""]
     assert rows[0].state is None
+
+
+def test_a_rhythm_stop_is_most_urgent_for_the_whole_recovery():
+    board = Board(print)
+    late = {"phase": "recovery", "phase_s": 170, "target_spm": None, "heart_rate_bpm": 90}
+    for name, values in {
+        "a": {"stop_reason": "pace"},
+        "b": {"stop_reason": "pace", "phase_s": 1},
+        "c": {"stop_reason": "rhythm"},
+        "d": {"stop_reason": "pace", "alarm": "newer"},
+    }.items():
+        board.take(f"cpsjt/v1/r/{name}/state", state(**late | values), 0)
+    assert [(row.urgency, row.alarm) for row in board.rows(1)] == [
+        (0, "STOP check person"),
+        (0, "ALARM newer"),
+        (1, "STOP pace"),
+        (3, ""),
+    ]
+
+
+def test_each_change_of_alarm_is_an_event_and_tops_the_monitor(broker, recorded, tmp_path):
+    playback, events = Playback(open_session(Path(recorded.result.file)), 1), []
+    playback.seek(recorded.test.stop.time_s + 100)
+
+    def on_message(topic, payload):
+        if topic.endswith("/event"):
+            events.append(json.loads(payload)["alarm"])
+
+    def shows(alarm, expected):
+        station.update(playback.setup, playback.status._replace(alarm=alarm))
+        return expected in [(r.urgency, r.alarm) for r in monitor.board.rows(time.monotonic())]
+
+    with (
+        monitoring(broker.url, tmp_path / "out.csv", on_message) as monitor,
+        closing(Station(Broker.from_url(broker.url), "a", print)) as station,
+    ):
+        wait_until(lambda: shows(None, (3, "")))
+        wait_until(lambda: shows(RecoveryAlarm.LOST, (0, "ALARM no HR")))
+        wait_until(lambda: shows(RecoveryAlarm.COLLAPSING, (0, "ALARM HR falling")))
+        wait_until(lambda: shows(RecoveryAlarm.RISING, (0, "ALARM HR rising")))
+        wait_until(lambda: shows(None, (3, "")))
+    assert events == [None, "lost", "collapsing", "rising", None]
 
 
 JUNK = st.recursive(

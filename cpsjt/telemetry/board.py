@@ -17,6 +17,12 @@ _STOP_ALARM_S = 30
 _FORGET_IDLE_S = 600
 _TOPIC = re.compile(r"cpsjt/v1/[^/]+/([A-Za-z0-9_-]{1,40})/(state|event|presence|result/\w+)")
 _TESTING = ("practice", "countdown", "exercise", "recovery")
+_RECOVERY_ALARMS = {
+    "lost": "ALARM no HR",
+    "collapsing": "ALARM HR falling",
+    "rising": "ALARM HR rising",
+}
+_FAULTS = {"crash": "STOP crashed", "hang": "STOP not answering", "disk": "STOP disk full"}
 
 
 @dataclass
@@ -81,16 +87,29 @@ class Board:
         ]
 
 
+def _fault_alarm(fault: str) -> str:
+    return _FAULTS.get(fault, f"STOP {fault}")
+
+
 def _row(name: str, station: _Station, now_s: float) -> Row:
     state = station.state
     if not station.online or now_s - station.heard_s > SILENT_AFTER_S:
+        if state.fault:  # The program ends after a fault, which says more than its silence.
+            return Row(0, name, _fault_alarm(state.fault), None, state.participant)
         testing = state.phase in _TESTING
         alarm = "SILENT" if testing or station.online else "closed"
         return Row(0 if testing else 5, name, alarm, None, state.participant)
     urgency, alarm = 3 if state.phase in _TESTING else 4, ""
-    if state.target_spm and state.heart_rate_bpm is None:
+    recovering = state.phase == "recovery"
+    if recovering and state.alarm:
+        urgency, alarm = 0, _RECOVERY_ALARMS.get(state.alarm, f"ALARM {state.alarm}")
+    elif recovering and state.stop_reason == "rhythm":
+        urgency, alarm = 0, "STOP check person"
+    elif state.fault:
+        urgency, alarm = 0, _fault_alarm(state.fault)
+    elif state.target_spm and state.heart_rate_bpm is None:
         urgency, alarm = 0, "NO HEART RATE"
-    elif state.phase == "recovery" and (state.phase_s or 0) < _STOP_ALARM_S:
+    elif recovering and (state.phase_s or 0) < _STOP_ALARM_S:
         urgency, alarm = 1, f"STOP {state.stop_reason}"
     elif (
         state.heart_rate_bpm and state.heart_rate_bpm >= (state.stop_hr_bpm or 0) - _NEAR_LIMIT_BPM

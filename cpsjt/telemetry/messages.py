@@ -61,6 +61,8 @@ class State(Message):
     target_spm: float | None = None
     signal: Literal["ecg", "strap", "none"] | None = None
     stop_reason: Word | None = None
+    alarm: Word | None = None
+    fault: Word | None = None
 
 
 class Outcome(Message):

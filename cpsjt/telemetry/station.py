@@ -13,6 +13,7 @@ from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 
 from cpsjt.errors import InputError
+from cpsjt.records.fault import Fault
 from cpsjt.records.files import safe_name
 from cpsjt.records.table_output import result_row
 from cpsjt.telemetry.broker import Broker
@@ -39,6 +40,7 @@ class Station:
         self._broker, self._warn, self._replay = broker, warn, replay
         self._topic = f"{broker.root}/{name}"
         self._latest: tuple[Setup, Status, float] | None = None
+        self._failed: tuple[Setup, Fault] | None = None
         self._events: deque[State] = deque(maxlen=_MOST_EVENTS)
         self._results: deque[Outcome] = deque(maxlen=_MOST_RESULTS)
         self._problem: str | None = None
@@ -49,12 +51,16 @@ class Station:
         self._thread.start()
 
     def update(self, setup: Setup, status: Status) -> None:
-        """Never blocks. Only the latest state is kept; a change of phase is also an event."""
+        """Never blocks. Only the latest state is kept; a new phase or alarm is also an event."""
         last, self._latest = self._latest, (setup, status, time.monotonic())
-        if last is None or last[1].phase is not status.phase:
-            self._events.append(self._state(setup, status))
-            with suppress(RuntimeError):  # The loop has closed.
-                self._loop.call_soon_threadsafe(self._news.set)
+        if last is None or (last[1].phase, last[1].alarm) != (status.phase, status.alarm):
+            self._add_event(setup, status)
+
+    def fail(self, setup: Setup, status: Status, fault: Fault) -> None:
+        """Never blocks. The fault stays in the state until another test begins."""
+        self._failed = (setup, fault)
+        self._latest = (setup, status, time.monotonic())
+        self._add_event(setup, status)
 
     def finish(self, setup: Setup, result: Result) -> None:
         row = result_row(result) | {
@@ -68,7 +74,8 @@ class Station:
         }
         test_id = hashlib.sha256(identity.encode()).hexdigest()[:16]
         self._results.append(Outcome.model_validate(outcome | {"test_id": test_id}))
-        self._latest = None
+        if not self._fault_of(setup):  # Going idle would take its STOP off the monitor.
+            self._latest = None
 
     def close(self) -> None:
         self._closing.set()
@@ -81,6 +88,19 @@ class Station:
         self._closed.set()
         self._thread.join(1)
 
+    def _add_event(self, setup: Setup, status: Status) -> None:
+        self._events.append(self._state(setup, status))
+        with suppress(RuntimeError):  # The loop has closed.
+            self._loop.call_soon_threadsafe(self._news.set)
+
+    def _fault_of(self, setup: Setup) -> Fault | None:
+        return self._failed[1] if self._failed and self._failed[0] is setup else None
+
+    def _is_still_true(self, setup: Setup, status: Status, updated_s: float) -> bool:
+        fault = self._fault_of(setup)
+        is_final = status.phase is Phase.DONE or bool(fault and status.heart_rate_bpm is None)
+        return is_final or time.monotonic() - updated_s < _STALE_S
+
     def _undelivered(self) -> int:
         return sum(outcome.test_id not in self._delivered for outcome in list(self._results))
 
@@ -88,6 +108,7 @@ class Station:
         return "replay" if self._replay else "live" if setup.source is Source.LIVE else "simulated"
 
     def _state(self, setup: Setup, status: Status) -> State:
+        fault = self._fault_of(setup)
         return State(
             sent_at=time.time(),
             mode=self._mode(setup),
@@ -101,6 +122,8 @@ class Station:
             target_spm=status.target_spm,
             signal=status.rate_source.value if status.rate_source else "none",
             stop_reason=status.stop_reason,
+            alarm=status.alarm,
+            fault=fault.kind if fault else None,
         )
 
     def _work(self) -> None:
@@ -156,7 +179,7 @@ class Station:
                 self._events.popleft()
             if (latest := self._latest) is None:
                 await send("state", State(sent_at=time.time()), qos=0)
-            elif time.monotonic() - latest[2] < _STALE_S or latest[1].phase is Phase.DONE:
+            elif self._is_still_true(*latest):
                 await send("state", self._state(*latest[:2]), qos=0)
             with suppress(TimeoutError):
                 async with asyncio.timeout(0 if closing else _STATE_EVERY_S):
