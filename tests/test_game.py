@@ -2,7 +2,7 @@
 
 import threading
 import time
-from contextlib import suppress
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,17 +12,21 @@ import pytest
 
 import cpsjt
 from cpsjt.live.playback import Playback
+from cpsjt.live.questions import debrief_form
+from cpsjt.live.runner import LiveTest
 from cpsjt.live.simulation import SimulatedRig
-from cpsjt.live.viewing import view_of
+from cpsjt.live.viewing import summary_of, view_of
 from cpsjt.live.visit import Visits
 from cpsjt.live.window_display import WindowDisplay
 from cpsjt.records.session import open_session
+from cpsjt.trial.facts import RecoveryAlarm, StopReason
 from game import sounds
 from game.audio import Audio
-from game.canvas import RED
+from game.canvas import GOLD, RED
 from game.forms import Form, Menu
 from game.view import Summary, View
 from game.window import Window, WindowClosedError
+from tests.support.recovery import recover_with
 from tests.support.simulated import brisk
 from tests.support.sound import click_intervals_s
 from tests.support.waiting import wait_until
@@ -170,13 +174,82 @@ def test_when_the_engine_fails_the_stop_is_seen_and_heard(window, visits, heard,
         view = yield from until(View, lambda view: view.shows_stop_sign)
         assert (view.heart_rate_bpm, view.stop_words) == (None, "Interrupted")
         seen.set()
+        if mishap == "crashes":
+            assert "Nothing is watching" in view.warning
+            summary = yield from until(Summary)
+            assert summary.warning.headline == "The program failed."
+            press("return")
 
     visits.rig.observe = fail
     window.follow(look())
-    with suppress(ZeroDivisionError):
+    explained = pytest.raises(cpsjt.CpsjtError, match=r"failed \(ZeroDivisionError\).*Stay with")
+    with explained if mishap == "crashes" else nullcontext():
         conduct(visits)
     assert (seen.is_set(), heard.count("stop")) == (True, 1)
     assert visits.study.cases()[0].result.stop_reason == "interrupted"
+    wait_until(lambda: list(visits.study.reports_folder.glob("SIM*.html")))
+
+
+def colour_at(x, y):
+    """In design units; the tests' window is half that size."""
+    return pygame.display.get_surface().get_at((x // 2, y // 2))[:3]
+
+
+def test_an_alarm_covers_the_form_and_sounds_while_muted_until_it_passes(
+    window, tmp_path, monkeypatch
+):
+    changes, debrief = {}, debrief_form()
+    recover_with(monkeypatch, lambda status: changes)
+    window.audio.muted = window.reduced_motion = True
+
+    def is_sounding():
+        playing = [pygame.Channel(n).get_sound() for n in range(pygame.mixer.get_num_channels())]
+        length_s = len(sounds.cues()["alarm"]) / sounds.RATE_HZ
+        return any(sound and abs(sound.get_length() - length_s) < 0.01 for sound in playing)
+
+    def operate():
+        yield from until(Form)
+        press("7")
+        yield from until(Form, lambda form: form.values[0] == "7")
+        rig.speed = lambda status: 1
+        changes["alarm"] = RecoveryAlarm.COLLAPSING
+        view = yield from until(View, lambda view: view.alarm)
+        assert (colour_at(4, 4), colour_at(4, 400)) == (GOLD, RED)
+        assert "lie down" in view.alarm.advice
+        press("9", "return", "return")
+        for sounding in (True, False, True):
+            yield from until(View, lambda view, sounding=sounding: is_sounding() == sounding)
+        changes.clear()
+        yield from until(Form)
+        assert not window.audio.alarmed()
+        press("escape", "escape")
+
+    rig = SimulatedRig(1, over_radio=False, speed=lambda status: 30)
+    setup = rig.setup(brisk("[levels]\ncount = 1\nlength_s = 1", 600))
+    window.follow(operate())
+    with LiveTest(setup, rig, rig.found, tmp_path) as test:
+        WindowDisplay(window).watch(test, debrief)
+    assert (debrief.values, debrief.accepted) == (["7", ""], False)
+
+
+def test_every_screen_after_a_rhythm_stop_says_to_check_the_person(window, recorded):
+    playback = Playback(open_session(Path(recorded.result.file)), 1)
+    stop_s = recorded.test.stop.time_s
+    for reason in (StopReason.RHYTHM, StopReason.PACE):
+        warned = []
+        for after_s, form, point, colour in [
+            (1, None, (4, 640), GOLD),
+            (20, None, (190, 590), RED),
+            (20, debrief_form(), (150, 540), RED),
+        ]:
+            playback.seek(stop_s + after_s)
+            view = view_of(playback.status._replace(stop_reason=reason), playback.setup)
+            Window.draw_test(window, view, form=form)
+            warned.append(colour_at(*point) == colour)
+        analysis = replace(recorded, result=replace(recorded.result, stop_reason=reason))
+        Window.draw_page(window, summary_of(analysis))
+        warned.append(colour_at(68, 520) == RED)
+        assert warned == [reason is StopReason.RHYTHM] * 4
 
 
 def test_a_window_without_the_keyboard_says_so(window, recorded):

@@ -1,19 +1,21 @@
 """What the window and the terminal both do, and the keys that they share."""
 
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from cpsjt.live.playback import Playback
-from cpsjt.live.viewing import stopped
+from cpsjt.live.viewing import alarm_of, stopped, unwatched, view_of
 from cpsjt.trial.facts import Command
-from cpsjt.trial.status import Status
 from game.forms import Form, Menu
-from game.view import Summary
+from game.view import Summary, View
 
 if TYPE_CHECKING:  # A replay does without Bluetooth.
     from cpsjt.live.runner import LiveTest
+    from game.audio import Audio
 
 _KEY_COMMANDS = {
     " ": Command.STOP,
@@ -22,6 +24,8 @@ _KEY_COMMANDS = {
     "l": Command.CAUGHT,
 }
 _ESCAPE_TWICE_S = 2.0
+LAST_VIEW_S = 3.0
+"""How long a stop or an alarm stays in view when the test ends under it."""
 
 
 class Display(ABC):
@@ -47,10 +51,47 @@ class Display(ABC):
     def close(self) -> None: ...
 
 
-def watched_status(test: "LiveTest") -> Status:
-    """What to show someone who is jogging. A stalled engine's last status is no longer true."""
+@contextmanager
+def sounding(test: "LiveTest", audio: "Audio | None") -> Iterator[None]:
+    """Have the beat and the alarms follow the test itself, so they work while drawing is stuck."""
+    if audio is None:
+        yield
+        return
+    audio.target_spm = test.beat_spm
+    audio.ended_in_stop = test.ended_in_stop
+    audio.alarmed = lambda: test.cut_short or alarm_of(test.watched_status()) is not None
+    try:
+        yield
+    finally:
+        audio.alarmed = lambda: False
+
+
+def views_of(test: "LiveTest", *, guarded: bool) -> Iterator[View]:
+    """What to draw, frame after frame, until the test is over and its end has been seen.
+
+    A guarded test is one that someone may really be jogging to. It is interrupted if frames
+    cease or the engine falls silent. An unguarded one gives the same result at any load.
+    """
     status = test.status
-    return stopped(status) if status.target_spm and test.has_stalled() else status
+    stop_was_shown = False
+    while not test.is_over:
+        if guarded:
+            test.heartbeat()
+        status = test.watched_status() if guarded else test.status
+        stop_was_shown |= status.stop_reason is not None
+        yield view_of(status, test.setup, fault=test.fault)
+
+    must_stop = test.fault or (guarded and status.target_spm)
+    if test.cut_short or (must_stop and not stop_was_shown):
+        last = stopped(test.status)
+    elif alarm_of(status):
+        last = unwatched(status)
+    else:
+        yield view_of(test.status, test.setup)
+        return
+    until_s = time.monotonic() + LAST_VIEW_S
+    while time.monotonic() < until_s or not test.outcome.done():
+        yield view_of(last, test.setup, fault=test.fault)
 
 
 class Keys:

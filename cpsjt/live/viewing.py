@@ -1,18 +1,37 @@
 """The engine's status and a result, put as what people see."""
 
+from pathlib import Path
+
+from cpsjt.records.fault import FAULT_WORDS, Fault
+from cpsjt.reports.concern import CHECK_THEM, concern_about
 from cpsjt.trial.analysis import Analysis
-from cpsjt.trial.facts import STOP_WORDS, Phase, Setup, Source, StopReason
-from cpsjt.trial.fusion import RateSource
+from cpsjt.trial.facts import STOP_WORDS, Phase, RecoveryAlarm, Setup, Source, StopReason
 from cpsjt.trial.per_second import per_second
+from cpsjt.trial.fusion import RateSource
 from cpsjt.trial.result import FLAG_WORDS, Result
 from cpsjt.trial.status import Status
-from game.view import Summary, View, clock, whole
+from game.view import Alert, Summary, View, clock, whole
 
 _SIGNAL_WORDS = {
     RateSource.ECG: "ECG good",
     RateSource.STRAP: "Strap's own rate",
     None: "NO HEART RATE",
 }
+_ALARMS = {
+    RecoveryAlarm.LOST: Alert(
+        "No heart rate",
+        "Go to them and ask how they feel. If they are well, wet and tighten the strap.",
+    ),
+    RecoveryAlarm.COLLAPSING: Alert(
+        "Heart rate is falling too fast",
+        "Go to them: they may faint. Help them lie down, and raise their legs.",
+    ),
+    RecoveryAlarm.RISING: Alert(
+        "Heart rate is rising, not settling",
+        "Go to them and keep them seated. Ask about chest pain, dizziness and breathing.",
+    ),
+}
+_NOT_WATCHED = "Nothing is watching their heart rate. Stay with them."
 
 
 def label_of(source: Source | None, *, replay: bool = False) -> str | None:
@@ -30,6 +49,33 @@ def stopped(status: Status) -> Status:
         heart_rate_bpm=None,
         rate_source=None,
         stop_reason=status.stop_reason or StopReason.INTERRUPTED,
+        ready=False,
+        notice=None,
+        alarm=None,
+    )
+
+
+def unwatched(status: Status) -> Status:
+    """A seated person's status while the engine is silent, which it may not stay."""
+    alarm = RecoveryAlarm.LOST if status.phase is Phase.RECOVERY else None
+    return status._replace(
+        heart_rate_bpm=None, rate_source=None, ready=False, alarm=status.alarm or alarm
+    )
+
+
+def alarm_of(status: Status) -> Alert | None:
+    return _ALARMS[status.alarm] if status.alarm and status.phase is Phase.RECOVERY else None
+
+
+def fault_message(fault: Fault, path: Path) -> str:
+    """For the terminal, once the file is finished."""
+    stop = f"{FAULT_WORDS[fault.kind]} ({fault.cause}), so the test was stopped."
+    if not fault.ended_engine:
+        remedy = "Free some space, or use another disk with --study."
+        return f"{stop} What was saved is in {path}. {remedy}"
+    return (
+        f"{stop} Stay with the participant until they have recovered. What was saved is in {path}. "
+        "Please report this fault, and keep that file, which shows where it happened."
     )
 
 
@@ -37,7 +83,9 @@ def signal_words(status: Status) -> str:
     return _SIGNAL_WORDS[status.rate_source] if status.connected else "NO LINK"
 
 
-def view_of(status: Status, setup: Setup, *, replay: bool = False) -> View:
+def view_of(
+    status: Status, setup: Setup, *, replay: bool = False, fault: Fault | None = None
+) -> View:
     protocol = setup.protocol
     return View(
         participant=setup.participant.id,
@@ -68,11 +116,29 @@ def view_of(status: Status, setup: Setup, *, replay: bool = False) -> View:
         ecg_times_s=status.ecg.times_s,
         ecg_uv=status.ecg.values_uv,
         beats_s=status.ecg.beats_s,
+        warning=_warning(status, fault),
+        alarm=alarm_of(status),
     )
 
 
+def _warning(status: Status, fault: Fault | None) -> str | None:
+    sentences = []
+    if status.stop_reason is StopReason.RHYTHM:
+        sentences.append(CHECK_THEM)
+    if fault:
+        sentences.append(f"{FAULT_WORDS[fault.kind]}.")
+    if fault and fault.ended_engine:
+        sentences.append(_NOT_WATCHED)
+    return " ".join(sentences) or None
+
+
 def summary_of(
-    analysis: Analysis, hint: str = "", more_notes: tuple[str, ...] = (), *, replay: bool = False
+    analysis: Analysis,
+    hint: str = "",
+    more_notes: tuple[str, ...] = (),
+    *,
+    replay: bool = False,
+    fault: Fault | None = None,
 ) -> Summary:
     result, seconds = analysis.result, per_second(analysis)
     start_s, end_s = analysis.exercise_s or (0.0, 0.0)
@@ -88,7 +154,19 @@ def summary_of(
         exercise_s=end_s - start_s,
         limit_bpm=result.stop_hr_bpm,
         hint=hint,
+        warning=_result_warning(result, fault),
     )
+
+
+def _result_warning(result: Result, fault: Fault | None) -> Alert | None:
+    concern = concern_about(result)
+    if fault is None:
+        return Alert(CHECK_THEM, concern) if concern else None
+    headline = f"{FAULT_WORDS[fault.kind]}."
+    advice = _NOT_WATCHED if fault.ended_engine else "Free some space before the next test."
+    if concern:
+        return Alert(f"{CHECK_THEM} {headline} {advice}", concern)
+    return Alert(headline, f"{advice} This result is from what was saved.")
 
 
 def _figures(result: Result) -> list[tuple[str, str]]:

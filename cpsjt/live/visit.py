@@ -1,5 +1,6 @@
 """A station's day: participant, screening, strap, test, result, and the next participant."""
 
+import sqlite3
 import subprocess
 import sys
 from collections.abc import Callable
@@ -8,15 +9,16 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
-from cpsjt.errors import InputError, StrapError
+from cpsjt.errors import CpsjtError, InputError, StrapError
 from cpsjt.live import questions
 from cpsjt.live.apart import run_apart
 from cpsjt.live.display import Display
 from cpsjt.live.rig import Rig
 from cpsjt.live.runner import LiveTest
-from cpsjt.live.viewing import summary_of
+from cpsjt.live.viewing import fault_message, summary_of
+from cpsjt.records.fault import Fault
 from cpsjt.records.session import add_debrief
 from cpsjt.straps.advice import WAKE_THE_STRAP
 from cpsjt.straps.discovery import FoundStrap, choose
@@ -25,13 +27,17 @@ from cpsjt.telemetry.station import Station
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.facts import Setup
 from cpsjt.trial.participant import Participant
-from cpsjt.trial.precompile import precompile
 from cpsjt.trial.protocol import Protocol
 from cpsjt.trial.result import Result
+from cpsjt.trial.precompile import precompile
 from cpsjt.vo2max.cases import Case
 from game.forms import Form
 
 Value = TypeVar("Value")
+
+FAULT_RESULT_S = 10.0
+"""How long the window shows the result of a failed test, before the program ends."""
+_REPORT_TIMEOUT_S = 180.0
 
 
 @dataclass
@@ -53,7 +59,10 @@ class Visits:
                 return
 
     def conduct(self, setup: Setup, strap: FoundStrap, debrief: Form | None = None) -> Analysis:
-        """One test. Its file, report and telemetry are finished however it ends."""
+        """One test. Its file, report and telemetry are finished however it ends.
+
+        A fault is explained on the display, and then raised as a `CpsjtError`.
+        """
         self.meanwhile("Getting ready", precompile)
         test = LiveTest(
             setup,
@@ -62,15 +71,23 @@ class Visits:
             self.study.sessions_folder,
             estimate=lambda result: self._estimate(Case(setup.participant, result)),
             on_tick=partial(self.station.update, setup) if self.station else lambda _: None,
+            on_fault=partial(self.station.fail, setup) if self.station else lambda *_: None,
         )
         try:
             with test:
                 self.display.watch(test, debrief)
                 self.display.wait("Saving", test.outcome)
-            if debrief and not debrief.accepted and test.reached_recovery:
+            if debrief and not debrief.accepted and test.reached_recovery and not test.fault:
                 self.display.ask(debrief)
+        except BaseException:
+            if test.fault:  # The operator is leaving, perhaps because of it.
+                self.say(fault_message(test.fault, test.path))
+            raise
         finally:
             analysis = self._finish(test, debrief)
+        if test.fault:
+            self._explain(test.fault, test.path, analysis)
+        assert analysis is not None
         return analysis
 
     def meanwhile(self, words: str, work: Callable[[], Value]) -> Value:
@@ -83,16 +100,46 @@ class Visits:
         fits = self.study.model_path.exists()
         return run_apart(self.study.estimate, case) if fits else self.study.estimate(case)
 
-    def _finish(self, test: LiveTest, debrief: Form | None) -> Analysis:
-        analysis = test.outcome.result()
+    def _finish(self, test: LiveTest, debrief: Form | None) -> Analysis | None:
+        analysis = test.analysis
+        if analysis is None:
+            return None
         if debrief:
-            add_debrief(test.path, answers := questions.debrief_from(debrief))
+            answers = questions.debrief_from(debrief)
             analysis = replace(analysis, result=replace(analysis.result, **answers.model_dump()))
+            try:
+                add_debrief(test.path, answers)
+            except sqlite3.Error as error:
+                if any(debrief.values):
+                    typed = "; ".join(filter(None, debrief.values))
+                    self.say(
+                        f"These answers could not be saved ({error}). Write them down: {typed}"
+                    )
         if self.station:
             self.station.finish(test.setup, analysis.result)
         self.say(f"Saved {test.path}. Its report follows in {self.study.reports_folder}.")
         self._start_report(test.path)
         return analysis
+
+    def _explain(self, fault: Fault, session: Path, analysis: Analysis | None) -> NoReturn:
+        """Show what was saved and wait for its report. Nobody else is tested after a fault."""
+        message = fault_message(fault, session)
+        try:
+            if analysis:
+                summary = summary_of(analysis, "Enter: close", fault=fault)
+                self.display.show(summary, FAULT_RESULT_S)
+            if not (analysis and self.meanwhile("Writing the report", self._report_is_written)):
+                message += f" There is no report yet; `cpsjt report {session}` writes it."
+        finally:  # Closing the window now must not make the fault look like a clean exit.
+            raise CpsjtError(message)
+
+    def _report_is_written(self) -> bool:
+        reporter = self.reporters[-1]
+        try:
+            return reporter.wait(_REPORT_TIMEOUT_S) == 0
+        except subprocess.TimeoutExpired:  # What hung the engine may hang the report too.
+            reporter.kill()
+            return False
 
     def _start_report(self, session: Path) -> None:
         command = [

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from cpsjt.live.display import Display, Keys, watched_status
+from cpsjt.live.display import Display, Keys, sounding, views_of
 from cpsjt.live.playback import Playback
 from cpsjt.live.runner import LiveTest
-from cpsjt.live.viewing import stopped, view_of
+from cpsjt.live.viewing import alarm_of, view_of
 from cpsjt.trial.facts import Phase
 from game.forms import Form, Menu
 from game.view import Summary, Transport
@@ -18,7 +18,6 @@ from game.window import Window
 
 DRAG_S = 0.0 if sys.platform == "linux" else 13.0
 """Windows and macOS hold the event call for as long as the window is dragged or resized."""
-_LAST_STOP_SIGN_S = 3.0
 
 
 class WindowDisplay(Display):
@@ -41,30 +40,25 @@ class WindowDisplay(Display):
             self.window.pressed()
 
     def watch(self, test: LiveTest, debrief: Form | None) -> None:
-        window, keys, jogging = self.window, Keys(test, time.monotonic), False
-        window.audio.target_spm, window.audio.ended_in_stop = test.beat_spm, test.ended_in_stop
-        while test.status.phase is not Phase.DONE and not test.outcome.done():
-            test.heartbeat()
-            view = view_of(watched_status(test), test.setup)
-            jogging = view.target_spm is not None
-            asking = view.phase == Phase.RECOVERY and not view.shows_stop_sign
-            form = debrief if asking and debrief and not debrief.accepted else None
-            window.draw_test(view, form=form)
-            test.heartbeat(DRAG_S)
-            for key in window.pressed():
-                if form and key != "escape":
-                    form.press(key)
-                else:
-                    keys.press(key)
-        until_s = time.monotonic() + _LAST_STOP_SIGN_S
-        while jogging and time.monotonic() < until_s:  # It ended with no recovery to show STOP in.
-            window.draw_test(view_of(stopped(test.status), test.setup))
-            window.pressed()
+        window, keys = self.window, Keys(test, time.monotonic)
+        with sounding(test, window.audio):
+            for view in views_of(test, guarded=True):
+                # An alarm hides the form, which keeps what was typed until it returns.
+                asking = view.phase == Phase.RECOVERY and not (view.shows_stop_sign or view.alarm)
+                form = debrief if asking and debrief and not debrief.accepted else None
+                window.draw_test(view, form=form)
+                test.heartbeat(DRAG_S)
+                for key in window.pressed():
+                    if form and key != "escape":
+                        form.press(key)
+                    else:
+                        keys.press(key)
 
     def play(self, playback: Playback, on_status: Callable[[], None]) -> None:
         window, last_s = self.window, time.monotonic()
         window.audio.target_spm = playback.beat_spm
         window.audio.ended_in_stop = playback.ended_in_stop
+        window.audio.alarmed = lambda: not playback.paused and bool(alarm_of(playback.status))
         while not playback.finished:
             on_status()
             transport = Transport(playback.length_s, playback.speed, playback.paused)
@@ -78,6 +72,7 @@ class WindowDisplay(Display):
             playback.advance(now_s - last_s)
             last_s = now_s
         window.audio.target_spm = lambda: None
+        window.audio.alarmed = lambda: False
 
     def show(self, summary: Summary, for_s: float | None = None) -> bool:
         until_s = time.monotonic() + (for_s or math.inf)
