@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from firmware_sim.faults import Arrhythmia
 from firmware_sim.physique import Physique
 from firmware_sim.waveforms import Chest, Floats
 
@@ -15,6 +16,10 @@ _RECOVERY_RESPONSE_S = 85.0
 _MOMENTUM_S = 5.0
 _FATIGUE_ONSET = 0.75
 _LONG_AGO_S = -1e3
+_COLLAPSE_BPM_PER_S = 3.0
+_COLLAPSED_BPM = 36.0
+_PAUSE_S = 6.0
+_RACING_BPM = 220.0
 
 
 class Athlete:
@@ -37,6 +42,12 @@ class Athlete:
         self._cadence_spm = 0.0
         self._jogged_s = 0.0
         self._fatigue = self._last_effort = 0.0
+        self._arrhythmia: Arrhythmia | None = None
+        self._arrhythmia_at_s = math.inf
+
+    def develop(self, arrhythmia: Arrhythmia, at_s: float) -> None:
+        self._arrhythmia = arrhythmia
+        self._arrhythmia_at_s = at_s
 
     def hear(self, now_s: float, target_spm: float | None) -> None:
         """Jog at this cadence from now on, or sit down if the beat is silent."""
@@ -63,7 +74,11 @@ class Athlete:
         self._live_until(end_s)
         return self.beats_s[bisect_right(self.beats_s, start_s) : bisect_right(self.beats_s, end_s)]
 
-    def ecg_uv(self, times_s: Floats, *, on_skin: bool = True) -> Floats:
+    def steps_between(self, start_s: float, end_s: float) -> list[float]:
+        self._live_until(end_s)
+        return self.steps_s[bisect_right(self.steps_s, start_s) : bisect_right(self.steps_s, end_s)]
+
+    def ecg_uv(self, times_s: Floats, *, on_skin: bool = True, static: bool = False) -> Floats:
         """The ECG at these times; off the skin, only what movement does to the electrodes."""
         self._live_until(times_s[-1])
         chest, physique = self._chest, self.physique
@@ -72,6 +87,8 @@ class Athlete:
         if moving:
             steps_s = np.array(self.steps_s[_covering(self.steps_s, times_s)])
             signal += physique.footfall_artefact * chest.footfalls(times_s, steps_s)
+            if static:
+                signal += chest.sparks(times_s, steps_s)
         if on_skin:
             near = _covering(self.beats_s, times_s)
             beats_s, ectopic = np.array(self.beats_s[near]), np.array(self._ectopic[near])
@@ -125,7 +142,23 @@ class Athlete:
             self._jogged_s += rr_s
             strain = max(effort - _FATIGUE_ONSET, 0) / (1 - _FATIGUE_ONSET)
             self._fatigue += strain * rr_s / physique.stamina_s
-        self._add_beat(rr_s)
+        self._add_beat(self._disturbed(rr_s))
+
+    def _disturbed(self, rr_s: float) -> float:
+        since_s = self.sinus_s[-1] - self._arrhythmia_at_s
+        match self._arrhythmia if since_s >= 0 else None:
+            case Arrhythmia.HALVES:
+                return 2 * rr_s
+            case Arrhythmia.COLLAPSES:
+                return 60 / max(60 / rr_s - _COLLAPSE_BPM_PER_S * since_s, _COLLAPSED_BPM)
+            case Arrhythmia.PAUSES:
+                self._arrhythmia = None
+                return _PAUSE_S
+            case Arrhythmia.RACES:
+                return 60 / _RACING_BPM * self._heart_rng.gauss(1, 0.005)
+            case Arrhythmia.IRREGULAR:
+                return max(rr_s * self._heart_rng.lognormvariate(0, 0.15), 0.26)
+        return rr_s
 
     def _add_beat(self, rr_s: float) -> None:
         rng, last_s = self._heart_rng, self.sinus_s[-1]

@@ -1,6 +1,29 @@
 """Ways in which straps and links fail, as their users report them."""
 
+import math
 from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Miscount(StrEnum):
+    """What a strap's own beat detection may do instead of following the heart."""
+
+    HALVES = "halves"
+    DOUBLES = "doubles"
+    MISSES = "misses"
+    REPEATS = "repeats"
+    INVENTS = "invents"
+    COUNTS_STEPS = "counts-steps"
+
+
+class Arrhythmia(StrEnum):
+    """What the heart itself may do. These are models for rehearsal, not recordings."""
+
+    HALVES = "halves"
+    COLLAPSES = "collapses"
+    PAUSES = "pauses"
+    RACES = "races"
+    IRREGULAR = "irregular"
 
 
 @dataclass(frozen=True)
@@ -28,6 +51,12 @@ class Faults:
     clock_error_ppm: float = 0.0
     clock_reset_at_s: float | None = None
     off_skin_at_s: float | None = None
+    miscount: Miscount | None = None
+    miscount_s: tuple[float, float] = (0.0, math.inf)
+    static_from_s: float | None = None
+    """From then on each footfall makes a sharp spike in the ECG, larger than the heartbeat."""
+    arrhythmia: Arrhythmia | None = None
+    arrhythmia_at_s: float = 0.0
     sample_firmware: bool = False
     """Movesense: the sample app, which acknowledges nothing."""
     split_packets: bool = False
@@ -36,6 +65,7 @@ class Faults:
 
 def rehearsals(at_s: float) -> dict[str, Faults]:
     """Faults by name; those that come in mid-test come at this time."""
+    onwards_s = (at_s, math.inf)
     return {
         "none": Faults(),
         "slow-start": Faults(first_frame_delay_s=30),
@@ -55,4 +85,11 @@ def rehearsals(at_s: float) -> dict[str, Faults]:
         "clock-drift": Faults(sample_rate_error=0.02, clock_error_ppm=50),
         "clock-reset": Faults(clock_reset_at_s=at_s),
         "off-skin": Faults(off_skin_at_s=at_s),
+        "off-skin-invents": Faults(
+            off_skin_at_s=at_s, miscount=Miscount.INVENTS, miscount_s=onwards_s
+        ),
+        "static": Faults(static_from_s=at_s),
+        "strap-spikes": Faults(miscount=Miscount.DOUBLES, miscount_s=(at_s, at_s + 8)),
+        **{f"strap-{name}": Faults(miscount=name, miscount_s=onwards_s) for name in Miscount},
+        **{f"heart-{name}": Faults(arrhythmia=name, arrhythmia_at_s=at_s) for name in Arrhythmia},
     }

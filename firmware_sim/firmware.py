@@ -1,7 +1,6 @@
 """A plain heart-rate strap, and the base of the others: a state machine on an injected clock."""
 
 import heapq
-import itertools
 import math
 import random
 import struct
@@ -12,13 +11,13 @@ from typing import ClassVar
 import numpy as np
 
 from firmware_sim.athlete import Athlete
+from firmware_sim.detector import Detector
 from firmware_sim.faults import Faults
 from firmware_sim.waveforms import Floats
 
 DEFAULT_MTU = 23
 INSUFFICIENT_AUTHENTICATION = 5
 _RATE_PERIOD_S = 1.0
-_HOLDS_LAST_RATE_S = 8.0
 _OFF_SKIN_DROP_S = 45.0
 
 
@@ -73,8 +72,11 @@ class Firmware:
         self._subscribed: set[str] = set()
         self._outbox: list[tuple[float, int, str, bytes]] = []
         self._sent = self._operations = 0
-        self._link_free_s = self._rate_sent_s = self._last_bpm = 0.0
+        self._link_free_s = self._rate_sent_s = 0.0
         self._stall_at_s = faults.stall_at_s
+        self._detector = Detector(athlete, faults, seed)
+        if faults.arrhythmia:
+            athlete.develop(faults.arrhythmia, faults.arrhythmia_at_s)
 
     def _serial(self) -> str:
         return f"{self._rng.getrandbits(32):08X}"
@@ -144,7 +146,7 @@ class Firmware:
                 sampler.emit(sampler.start_s + index / sampler.rate_hz)
         while self._rate_sent_s + _RATE_PERIOD_S <= now_s:
             self._rate_sent_s += _RATE_PERIOD_S
-            self._report_rate(*self._own_rate(self._rate_sent_s))
+            self._report_rate(*self._detector.read(self._rate_sent_s))
         due = []
         while self._outbox and self._outbox[0][0] <= now_s:
             _, _, uuid, data = heapq.heappop(self._outbox)
@@ -159,16 +161,6 @@ class Firmware:
 
     def _on_skin(self, time_s: float) -> bool:
         return time_s < (self.faults.off_skin_at_s or math.inf)
-
-    def _own_rate(self, time_s: float) -> tuple[float, list[float]]:
-        """The mean of the last 4 s, and the intervals of the last second."""
-        if not self._on_skin(time_s):
-            return self._last_bpm * self._on_skin(time_s - _HOLDS_LAST_RATE_S), []
-        beats_s = self.athlete.beats_between(time_s - 4.5, time_s)
-        if len(beats_s) > 1:
-            self._last_bpm = 60 * (len(beats_s) - 1) / (beats_s[-1] - beats_s[0])
-        pairs = itertools.pairwise(beats_s)
-        return self._last_bpm, [end - start for start, end in pairs if end > time_s - 1]
 
     def _report_rate(self, bpm: float, rr_s: list[float]) -> None:
         rr_1024 = [round(rr * 1024) for rr in rr_s]
@@ -185,7 +177,8 @@ class Firmware:
         )
 
     def _ecg_uv(self, times_s: Floats) -> Floats:
-        return self.athlete.ecg_uv(times_s, on_skin=self._on_skin(times_s[0]))
+        static = times_s[0] >= (self.faults.static_from_s or math.inf)
+        return self.athlete.ecg_uv(times_s, on_skin=self._on_skin(times_s[0]), static=static)
 
     def _uptime_s(self, time_s: float) -> float:
         reset_s = self.faults.clock_reset_at_s or math.inf

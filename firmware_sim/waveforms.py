@@ -67,6 +67,13 @@ class Chest:
         slip: Floats = lag * np.exp(0.5 - 0.5 * np.minimum(lag**2, 60))
         return slip
 
+    def sparks(self, times_s: Floats, steps_s: Floats) -> Floats:
+        """Static from a shirt at each step: as narrow as a QRS, and two to three times as tall."""
+        step_s = steps_s[_around(times_s, steps_s) - 1]
+        lag = (times_s - step_s - 0.08) / 0.008
+        spikes: Floats = (2.5 + 0.5 * np.sin(7 * step_s)) * np.exp(-0.5 * np.minimum(lag**2, 60))
+        return spikes
+
     def acceleration_g(self, times_s: Floats, steps_s: Floats, vigour: float) -> Floats:
         """Flight, then a push of about 3.5 g; `vigour` 1 is jogging and 0.15 walking."""
         after = _around(times_s, steps_s)
