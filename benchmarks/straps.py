@@ -8,10 +8,10 @@ import numpy as np
 from bleakheart import PolarMeasurementData
 
 from benchmarks.measuring import Figure, fastest_s
-from cpsjt.signals.curve import HeartCurve
 from cpsjt.straps.codec import Streams, channel
 from cpsjt.straps.codecs import polar
 from cpsjt.trial.analysis import decode_log
+from cpsjt.trial.believed_curve import believed_curve
 from tests.support.listening import listen
 
 
@@ -33,7 +33,7 @@ def run(_: Path) -> Iterator[Figure]:
     faults = {"sample_rate_error": 0.02, "clock_error_ppm": 50, "lost_share": 0.05}
     for make in ("polar", "movesense"):
         strap, entries = listen(1200, make, over_radio=False, **faults)
-        found_s = HeartCurve.of(decode_log(entries)).beats_s
+        found_s = believed_curve(decode_log(entries)).beats_s
         true_s = np.array(strap.athlete.beats_s)
         error_ms = 1000 * np.abs(found_s - true_s[np.searchsorted(true_s, found_s - 0.2)]).max()
         measure = (

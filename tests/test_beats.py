@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cpsjt
-from cpsjt.signals.curve import HeartCurve
 from cpsjt.signals.series import Signals, Track
+from cpsjt.trial.believed_curve import believed_curve
 from tests.support.simulated import chest_signals, wrong_beats
 
 
@@ -99,7 +99,7 @@ def test_footfalls_as_large_as_the_qrs_while_cadence_and_rate_cross(seed):
         seed=seed,
         footfall_artefact=1.0,
     )
-    curve = HeartCurve.of(as_signals(ecg, acc))
+    curve = believed_curve(as_signals(ecg, acc))
     time_s = np.arange(8.0, 85)
     time_s = time_s[curve.is_measured(time_s)]
     assert len(time_s) > 50
@@ -112,7 +112,9 @@ def test_a_strap_off_the_skin_gives_no_rate(seed, jogs):
     spm_at = (lambda t: 120 + t) if jogs else None
     _, ecg, acc = chest_signals(60, spm_at=spm_at, seed=seed, on_skin=False, footfall_artefact=1.0)
     assert (
-        len(HeartCurve.of(as_signals(ecg)).bpm) == len(HeartCurve.of(as_signals(ecg, acc)).bpm) == 0
+        len(believed_curve(as_signals(ecg)).bpm)
+        == len(believed_curve(as_signals(ecg, acc)).bpm)
+        == 0
     )
 
 
@@ -124,8 +126,8 @@ def test_footfalls_shaped_like_a_qrs_give_no_rate_beside_an_accelerometer(seed):
         np.exp(-0.5 * ((time_s - step_s - 0.03) / 0.01) ** 2) for step_s in athlete.steps_s[2:]
     )
     ecg = 1000 * spikes + np.random.default_rng(seed).normal(0, 20, len(time_s))
-    assert len(HeartCurve.of(as_signals(ecg)).bpm) > 100
-    assert len(HeartCurve.of(as_signals(ecg, acc)).bpm) == 0
+    assert len(believed_curve(as_signals(ecg)).bpm) > 100
+    assert len(believed_curve(as_signals(ecg, acc)).bpm) == 0
 
 
 @pytest.mark.parametrize("hz", [0, 2.7, 50])
@@ -133,7 +135,7 @@ def test_hum_and_noise_give_no_rate(hz):
     ecg = 900 * np.sin(2 * np.pi * hz * np.arange(15_000) / 130) + np.random.default_rng(0).normal(
         0, 30, 15_000
     )
-    assert len(HeartCurve.of(as_signals(ecg)).bpm) == 0
+    assert len(believed_curve(as_signals(ecg)).bpm) == 0
 
 
 def test_recorded_noise_alone_gives_no_rate(shared):
@@ -144,7 +146,7 @@ def test_recorded_noise_alone_gives_no_rate(shared):
             np.load(path)["ecg_uv"].astype(float)
             - np.load(path.parents[1] / "clean" / path.name)["ecg_uv"]
         )
-        assert len(HeartCurve.of(as_signals(noise)).bpm) == 0
+        assert len(believed_curve(as_signals(noise)).bpm) == 0
 
 
 @pytest.mark.parametrize(

@@ -152,8 +152,8 @@ Engine.handle = lambda e, entry: threading.Event().wait() if entry.time_s > 25 e
 """,
     "disk": """
 import resource
-from cpsjt.trial.warm_up import warm_up
-warm_up()
+from cpsjt.trial.precompile import precompile
+precompile()
 resource.setrlimit(resource.RLIMIT_FSIZE, (70000, 70000))
 """,
 }

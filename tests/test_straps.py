@@ -13,10 +13,10 @@ from bleakheart import PolarMeasurementData
 from cpsjt.errors import StrapError
 from cpsjt.live.simulation import SimulatedRig
 from cpsjt.log import CONNECTED
-from cpsjt.signals.curve import HeartCurve
 from cpsjt.straps.codec import StrapInfo
 from cpsjt.straps.discovery import Bluetooth, FoundStrap, choose, scan
 from cpsjt.trial.analysis import decode_log
+from cpsjt.trial.believed_curve import believed_curve
 from firmware_sim.athlete import Athlete
 from firmware_sim.backends import Scanner
 from firmware_sim.faults import Faults
@@ -35,7 +35,7 @@ def links(entries):
 def assert_streams_truly(strap, entries, from_s=0, within_s=0.05):
     """Beats lie where the athlete's were, to the end, and the strap was then released."""
     signals = decode_log(entries)
-    beats_s, true_s = HeartCurve.of(signals).beats_s, np.array(strap.athlete.beats_s)
+    beats_s, true_s = believed_curve(signals).beats_s, np.array(strap.athlete.beats_s)
     beats_s = beats_s[beats_s > from_s]
     assert len(beats_s) > 5
     assert beats_s[-1] > entries[-1].time_s - 6
@@ -128,7 +128,7 @@ def test_a_gap_is_recorded_and_no_interval_spans_it():
     _, entries = listen(30, out_of_range_s=(12, 13))
     assert len(links(entries)) == 2
     assert "dropped" in advice_in(entries)[0]
-    end_s, rr_s = HeartCurve.of(decode_log(entries)).intervals
+    end_s, rr_s = believed_curve(decode_log(entries)).intervals
     assert end_s.min() < 12 < 14 < end_s.max()
     assert not ((end_s - rr_s < 12.5) & (end_s > 12.5)).any()
 
@@ -143,7 +143,7 @@ def test_old_firmware_falls_back_to_heart_rate_and_says_so():
 @pytest.mark.parametrize("make", ["polar", "heart-rate"])
 def test_data_from_a_strap_off_the_skin_is_not_taken_for_a_heart(make):
     _, entries = listen(70, make, off_skin_at_s=15)
-    assert 13 < HeartCurve.of(decode_log(entries)).spans_s[-1, 1] < 16.5
+    assert 13 < believed_curve(decode_log(entries)).spans_s[-1, 1] < 16.5
 
 
 @pytest.mark.parametrize(

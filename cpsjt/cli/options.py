@@ -49,7 +49,8 @@ EndS = Annotated[
     float | None, Option("--end-s", metavar="S", min=0, help="Imports: when exercise ended.")
 ]
 StopReasonName = Annotated[
-    Literal["heart_rate", "pace", "completed", "operator", "signal_lost", "interrupted"] | None,
+    Literal["heart_rate", "pace", "completed", "operator", "signal_lost", "interrupted", "rhythm"]
+    | None,
     Option("--stop-reason", help="Imports: why it ended."),
 ]
 DeclaredProtocol = Annotated[

@@ -133,6 +133,9 @@ def run(
 
 def replay(
     file: Annotated[Path, Argument(help="A .cpsjt session.")],
+    rejudge: Annotated[
+        bool, Option("--rejudge", help="Say what today's rules would have decided instead.")
+    ] = False,
     headless: options.Headless = False,
     speed: Speed = None,
     as_json: options.AsJson = False,
@@ -143,6 +146,9 @@ def replay(
     reduced_motion: options.ReducedMotion = False,
 ) -> None:
     """Play a recorded test again, and show its stored result."""
+    if rejudge:
+        _rejudge(file, as_json)
+        return
     from dataclasses import replace
 
     from cpsjt.cli.screens import open_display, open_station
@@ -206,13 +212,34 @@ def monitor(
                 say(f"{count} {mode} results are in {path}")
 
 
-def _print_result(result: "Result") -> None:
+def _rejudge(file: Path, as_json: bool) -> None:
+    from cpsjt.api import rejudge
+    from cpsjt.records.recording import stored_result
+    from cpsjt.records.session import open_session
+
+    today = rejudge(file)
+    if as_json:
+        _print_result(today.result, stopped_at_s=round(today.stopped_at_s, 1))
+        return
+    session = open_session(file)
+    stored = stored_result(session)
+    rows = [("", "on the day", "by today's rules")]
+    rows.append(("stopped_at_s", f"{session.test.stop.time_s:.1f}", f"{today.stopped_at_s:.1f}"))
+    for name in ("stop_reason", "valid", "peak_hr_bpm", "aerobic_s", "anaerobic_s", "endured_s"):
+        then, now = getattr(stored, name), getattr(today.result, name)
+        rows.append((name, "" if then is None else str(then), "" if now is None else str(now)))
+    if stored.source == "simulated":
+        print("SIMULATED")
+    print_columns(rows)
+    say(f"{today.result.note or ''} The file is unchanged.".strip())
+
+
+def _print_result(result: "Result", **more: float) -> None:
     from dataclasses import asdict
 
     # Without where and when, one seed prints one object.
-    print_json(
-        {k: v for k, v in asdict(result).items() if k not in ("file", "started_at", "error")}
-    )
+    fields = {k: v for k, v in asdict(result).items() if k not in ("file", "started_at", "error")}
+    print_json(fields | more)
 
 
 def _wait_for_reports(visits: "Visits") -> None:

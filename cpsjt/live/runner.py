@@ -28,8 +28,8 @@ from cpsjt.straps.discovery import Bluetooth, FoundStrap
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.engine import Engine
 from cpsjt.trial.facts import Command, Phase, RecordedTest, Setup, Source
-from cpsjt.trial.status import Status
 from cpsjt.trial.precompile import precompile
+from cpsjt.trial.status import Status
 
 HUNG_AFTER_S = 8.0
 """The test thread is given up after this much silence. Releasing a strap may take 6 s."""

@@ -6,8 +6,8 @@ from cpsjt.records.fault import FAULT_WORDS, Fault
 from cpsjt.reports.concern import CHECK_THEM, concern_about
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.facts import STOP_WORDS, Phase, RecoveryAlarm, Setup, Source, StopReason
-from cpsjt.trial.per_second import per_second
 from cpsjt.trial.fusion import RateSource
+from cpsjt.trial.per_second import per_second
 from cpsjt.trial.result import FLAG_WORDS, Result
 from cpsjt.trial.status import Status
 from game.view import Alert, Summary, View, clock, whole

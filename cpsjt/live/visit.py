@@ -27,9 +27,9 @@ from cpsjt.telemetry.station import Station
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.facts import Setup
 from cpsjt.trial.participant import Participant
+from cpsjt.trial.precompile import precompile
 from cpsjt.trial.protocol import Protocol
 from cpsjt.trial.result import Result
-from cpsjt.trial.precompile import precompile
 from cpsjt.vo2max.cases import Case
 from game.forms import Form
 

@@ -18,7 +18,8 @@ from cpsjt.records.files import SESSION_SUFFIX, check_readable
 from cpsjt.trial.facts import Debrief, Phase, RecordedTest, Setup, Stop, StopReason
 from cpsjt.trial.result import Result
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 has the tables of version 1, with more facts, stop reasons, flags and settings."""
 APPLICATION_ID = int.from_bytes(b"SJOG")
 SCHEMA = f"""
     BEGIN;

@@ -2,9 +2,9 @@
 
     check ─go→ practice → rest ─go→ countdown → exercise → recovery → done
 
-Practice and exercise are the phases in which someone jogs, and after every entry the stop
-rules are asked whether they must stop. A stop while jogging leads to recovery, and at any other time
-to done. A failed practice returns to the check, and a countdown that is no longer safe to rest.
+Practice and exercise are the phases in which someone jogs, and after every entry the stop rules
+are asked whether they must stop. A stop while jogging leads to recovery, and at any other time to
+done. A failed practice returns to the check, and a countdown that is no longer safe to rest.
 """
 
 import math
@@ -77,11 +77,9 @@ class Engine:
 
     def status(self) -> Status:
         vitals, decoder = self._vitals, self._vitals.decoder
-        rate, gait, exercise_s = (
-            self._fresh_rate(self.now_s),
-            self._fresh_gait(),
-            self._exercise_s(),
-        )
+        rate = self._fresh_rate(self.now_s)
+        gait = self._fresh_gait()
+        exercise_s = self._exercise_s()
         waiting = self.phase in _GO_LEADS_TO
         start_blocker = self._start_blocker() if waiting else decoder.advice
         remaining_s = self._remaining_s()

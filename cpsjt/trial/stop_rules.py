@@ -136,12 +136,9 @@ def heart_pauses(now: Situation) -> bool:
             continue
         since_s = now.now_s - pause.end_s
         other_has_answered = other.last_beat_s >= pause.end_s or since_s >= CURRENT_S
-        recent = since_s < now.protocol.signal.lost_s
-        if (
-            recent
-            and other_has_answered
-            and other.beating_s(pause) < _BEATING_SHARE * pause.length_s
-        ):
+        if not other_has_answered or since_s >= now.protocol.signal.lost_s:
+            continue
+        if other.beating_s(pause) < _BEATING_SHARE * pause.length_s:
             return True
     return False
 
@@ -219,7 +216,7 @@ def _stays_at_limit(now: Situation, source: SourceRecord) -> bool:
 
 
 def _races(now: Situation, source: SourceRecord, *, steadily: bool) -> bool:
-    """Against the other source's word a run must be steady, as a fast rhythm is and noise is not."""
+    """Against the other source's word a run must be steady, as noise is not."""
     run = source.meter.last_run(now.protocol.limit.fast_run_beats)
     if run is None or run.slowest_bpm < now.limit.stop_hr_bpm or not _is_current(now, source):
         return False
