@@ -27,7 +27,13 @@ def run(_: Path) -> Iterator[Figure]:
         best = min(map(float, re.findall(r"\d+\.\d\b", peers)))
         result = f"{ours}; best peer {best}"
         yield Figure(f"Wrong beats per 1000: {group}", result, goal, float(ours) <= float(goal))
+    text, met = score("rate")
+    _, *goals, _ = text.splitlines()
+    best = min(map(float, re.findall(r"\d+\.\d\b", text.splitlines()[0].split("cpsjt")[0])))
+    for name, ours, goal in (re.findall(r"(.*): (\S+) .* goal (\S+)", line)[0] for line in goals):
+        result = f"{ours}; best peer {best}" if name == "not right" else ours
+        yield Figure(f"Seconds per 1000 of real running: {name}", result, goal, met)
     text, met = score("speed")
-    yield Figure("Speed", text.splitlines()[0], "2×; 10×", met)
+    yield Figure("Speed", text.splitlines()[0], "4×; 30×", met)
     text, met = score("cadence")
     yield Figure("Cadence", "; ".join(text.splitlines()[:2]), "1", met)

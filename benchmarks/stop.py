@@ -1,6 +1,8 @@
 """How near the limit tests really stop, through firmware, bleak, codecs, detectors and engine."""
 
 import random
+import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +23,7 @@ from tests.support.simulated import (
     true_bpm,
 )
 
+BENCH = SHARED / "score_stops.py"
 TESTS, JUMPS, ECTOPIC = 500, 100, 150
 STEADY_LEVELS = "[levels]\ncount = 24\nlength_s = 70\ncadence_step_spm = 2\n"
 
@@ -97,12 +100,18 @@ def ectopy(folder: Path, seed: int) -> str:
     return judge(folder, "[levels]\ncount = 8\n", recorded_beats_s=beats_s, **settings).reason
 
 
-def real_ramp(folder: Path, number: int, beats_s: np.ndarray, above_bpm: float = 0) -> Judged:
-    """Max HR is the ramp's highest 30-beat mean, plus `above_bpm`."""
-    max_hr_bpm = round((60 * 30 / (beats_s[30:] - beats_s[:-30])).max()) + above_bpm
+def real_ramp(folder: Path, number: int, beats_s: np.ndarray) -> Judged:
+    """Max HR is the ramp's highest 30-beat mean."""
+    max_hr_bpm = round((60 * 30 / (beats_s[30:] - beats_s[:-30])).max())
     person = physique(number, max_hr_bpm=max_hr_bpm, stamina_s=1e9)
-    following = {"physique": person, "recorded_beats_s": beats_s + EXERCISE_FROM_S}
-    return judge(folder, STEADY_LEVELS, seed=number, **following)
+    beats_s = beats_s + EXERCISE_FROM_S
+    # A hole in these data is the recorder's, not the heart's, so it is played as a lost link.
+    holes = np.flatnonzero((np.diff(beats_s) > 3) & (beats_s[:-1] > EXERCISE_FROM_S))
+    away_s = (beats_s[holes[0]], beats_s[holes[0] + 1]) if len(holes) else None
+    following = {"physique": person, "recorded_beats_s": beats_s}
+    return judge(
+        folder, STEADY_LEVELS, seed=number, faults=Faults(out_of_range_s=away_s), **following
+    )
 
 
 def accuracy(name: str, tests: list[Judged]) -> Iterator[Figure]:
@@ -128,24 +137,23 @@ def real_ramps(folder: Path) -> Iterator[Figure]:
     tests = Parallel(-1)(delayed(real_ramp)(folder, n, beats_s[n]) for n in numbers)
     lost = [n for n, test in zip(numbers, tests, strict=True) if test.reason == "signal_lost"]
     yield from accuracy("Real ramps", [test for test in tests if test.reason != "signal_lost"])
-    yield Figure(
-        "Ramps that ended as `signal_lost`",
-        ", ".join(map(str, lost)),
-        "8, 11, 16",
-        lost == [8, 11, 16],
-    )
-    # Ramp 8 passes its limit 45 s before its hole.
-    reason = real_ramp(folder, 8, beats_s[8], above_bpm=10).reason
-    yield Figure(
-        "Ramp 8, with the limit at its peak",
-        f"`{reason}`",
-        "`signal_lost`",
-        reason == "signal_lost",
-    )
+    yield Figure("Ramps that ended as `signal_lost`", str(lost), "[11, 16]", lost == [11, 16])
+    for_rhythm = sum(test.reason == "rhythm" for test in tests)
+    yield Figure("Ramps that ended as `rhythm`", str(for_rhythm), "none", not for_rhythm)
+
+
+def bench_strap() -> Iterator[Figure]:
+    if not BENCH.exists():
+        yield Figure("The bench strap", "not run: needs ../shared")
+        return
+    for name, options in {"Bench scripts": ["--seeds", "20"], "Real runners": ["--runs"]}.items():
+        scored = subprocess.run([sys.executable, BENCH, *options], capture_output=True, text=True)
+        yield Figure(name, scored.stdout.splitlines()[-1], "none", scored.returncode == 0)
 
 
 def run(folder: Path) -> Iterator[Figure]:
     parallel = Parallel(-1)
+    yield from bench_strap()
     yield from accuracy("Simulated", parallel(delayed(rise)(folder, seed) for seed in range(TESTS)))
     yield from real_ramps(folder)
 

@@ -15,7 +15,7 @@ from cpsjt.signals.tracking.follow import BEATS_KNOWN_AFTER, follow
 from cpsjt.signals.tracking.state import MEMORY, Finding, Trace, new_state
 from cpsjt.signals.tracking.template import FILTER_LENGTH, band_slope
 
-_JOINED_WITHIN_S = 1e-6
+_SAME_BEAT_S = 0.01
 
 
 class Heartbeats(NamedTuple):
@@ -36,10 +36,10 @@ class Heartbeats(NamedTuple):
     @property
     def beats_s(self) -> Floats:
         """The beats that were seen one by one."""
-        end_s, rr_s = self.intervals(Finding.NOISY)
-        start_s = end_s - rr_s
-        opens_run = start_s > np.r_[-np.inf, end_s][:-1] + _JOINED_WITHIN_S
-        return np.sort(np.r_[start_s[opens_run], end_s])
+        seen = self.findings <= Finding.NOISY.value
+        lone = self.findings == Finding.LONE_BEAT.value
+        beats_s = np.sort(np.concatenate([self.start_s[seen], self.end_s[seen | lone]]))
+        return beats_s[np.diff(beats_s, prepend=-np.inf) > _SAME_BEAT_S]
 
 
 class HeartbeatTracker:

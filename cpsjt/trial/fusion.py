@@ -3,17 +3,19 @@
 Each is weighed by its signal's quality and by what a heart can do.
 
 - While they agree, both are believed.
-- A clean ECG is believed, whatever it shows and whatever the strap says. The exception is an ECG
-  that drops to half of a strap that goes on steadily, since it is missing every other beat.
-- A noisy ECG is believed if it continues the heart's course.
-- The strap is believed if it continues that course, is not counting steps, and the ECG has not
-  shown that there is no heart under it.
+- An ECG that continues the heart's course is believed, whatever the strap says. So is a clean ECG
+  that leaves that course.
+- But a strap that goes on steadily outweighs an ECG that falls or is noisy: for 5 s, or for as
+  long as the ECG shows half its rate, since the ECG is then missing every other beat.
+- The strap alone is believed if it continues the course, is not counting steps, and the ECG has
+  not shown that there is no heart under it.
 - Otherwise the rate is unknown. The stop rules still hear a source that is not believed.
 
 The live test and the features both use this class. Its numbers are assumptions.
 """
 
 import math
+import statistics
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -22,7 +24,7 @@ from cpsjt.trial.course import RateCourse, Reading
 CURRENT_S = 2.5
 """A source is current while its last beat is no further than this behind the other's."""
 
-_AVERAGED_SHARE = 0.02
+_CLOSE_SHARE = 0.02
 _SETTLED_S = 3.0
 """The live rate takes this long to follow a jump, so the course is read from before then."""
 _FORGET_COURSE_S = 20.0
@@ -95,12 +97,13 @@ class HeartRateFusion:
         self.course = RateCourse()
         self.believed: set[RateSource] = set()
         """The sources that the latest judgement believed."""
-        self.strap_is_refuted = False
+        self._strap_is_refuted = False
         """Whether the ECG has overruled the strap since they last agreed."""
         self._ecg = self._strap = _NEVER
         self._ecg_is_clean = False
         self._no_heart_s = -math.inf
         self._conflict_from_s = math.inf
+        self._close_s = -math.inf
         self._step_lock = StepLock()
 
     def add_ecg(self, reading: Reading, *, clean: bool) -> None:
@@ -130,7 +133,7 @@ class HeartRateFusion:
         else:
             self._conflict_from_s = min(self._conflict_from_s, strap.time_s)
             winner = self._settle_conflict()
-            self.strap_is_refuted = winner is RateSource.ECG
+            self._strap_is_refuted = winner is RateSource.ECG
             self._believe(winner)
 
     def _settle_conflict(self) -> RateSource | None:
@@ -151,7 +154,7 @@ class HeartRateFusion:
             return False
         if self.rate is None or self._ecg is _NEVER:
             return True  # With no ECG to ask, a jump is left to the stop rules.
-        if self.strap_is_refuted and strap.time_s - self.rate.time_s < _FORGET_COURSE_S:
+        if self._strap_is_refuted and strap.time_s - self.rate.time_s < _FORGET_COURSE_S:
             return agree(strap.bpm, self.rate.bpm)
         return self._continues(strap)
 
@@ -166,10 +169,16 @@ class HeartRateFusion:
 
     def _believe_both(self) -> None:
         ecg, strap = self._ecg, self._strap
-        close = abs(strap.bpm / ecg.bpm - 1) < _AVERAGED_SHARE
-        bpm = (ecg.bpm + strap.bpm) / 2 if close else ecg.bpm
+        bpm = ecg.bpm
+        if abs(strap.bpm / ecg.bpm - 1) < _CLOSE_SHARE:
+            bpm = (ecg.bpm + strap.bpm) / 2
+            self._close_s = ecg.time_s
+            self._step_lock = StepLock()  # The ECG has its own guard against footfalls.
+        elif self.rate and ecg.time_s - self._close_s < _BRIEF_CONFLICT_S:
+            # One of them has just wobbled, and it is more likely the one that moved.
+            bpm = statistics.median([ecg.bpm, strap.bpm, self.rate.bpm])
         self._conflict_from_s = math.inf
-        self.strap_is_refuted = False
+        self._strap_is_refuted = False
         self.believed = {RateSource.ECG, RateSource.STRAP}
         self._set_rate(Reading(max(ecg.time_s, strap.time_s), bpm), RateSource.ECG)
 
@@ -178,7 +187,7 @@ class HeartRateFusion:
         if source is RateSource.ECG:
             self._set_rate(self._ecg, source)
         elif source is RateSource.STRAP:
-            self.strap_is_refuted = False
+            self._strap_is_refuted = False
             self._set_rate(self._strap, source)
 
     def _set_rate(self, reading: Reading, source: RateSource) -> None:

@@ -15,6 +15,7 @@ from cpsjt.trial.fusion import HeartRateFusion, RateSource
 
 _RECENT_INTERVALS = 80
 _NEW_HIGH_BPM = 1.0
+_SECONDED_WITHIN_SHARE = 0.015
 
 
 class Span(NamedTuple):
@@ -62,6 +63,9 @@ class Heart:
         self.fusion = HeartRateFusion()
         self.ecg = SourceRecord()
         self.strap = SourceRecord()
+        self.last_seen: Span | None = None
+        """The ECG's last interval between two beats that were seen one by one."""
+        self.last_traced_s = -math.inf
         self.fast_waves: Span | None = None
         """The last stretch of ECG that showed them without a break."""
         self.last_sure: Reading | None = None
@@ -70,19 +74,26 @@ class Heart:
     def add_ecg_intervals(self, heartbeats: Heartbeats) -> None:
         clean = False
         for start_s, end_s, finding in zip(*(c.tolist() for c in heartbeats), strict=True):
-            if finding == Finding.PAUSE:
-                self.ecg.last_pause = Span(start_s, end_s)
-            elif finding == Finding.NO_HEART:
-                self.fusion.add_no_heart(end_s)
-            elif finding == Finding.FAST_WAVES:
-                if self.fast_waves and start_s < self.fast_waves.end_s:
-                    start_s = self.fast_waves.start_s
-                self.fast_waves = Span(start_s, end_s)
-            else:
-                clean = finding == Finding.CLEAN
+            span = Span(start_s, end_s)
+            match finding:
+                case Finding.CLEAN | Finding.NOISY:
+                    clean = finding == Finding.CLEAN
+                    self.last_seen = span
+                case Finding.TRACED:
+                    clean = False
+                    self.last_traced_s = end_s
+                case Finding.PAUSE:
+                    self.ecg.last_pause = span
+                case Finding.NO_HEART:
+                    self.fusion.add_no_heart(end_s)
+                case Finding.FAST_WAVES:
+                    self._extend_fast_waves(span)
+                case Finding.HINT:
+                    self._second_strap(span.length_s)
         if reading := self.ecg.add_intervals(heartbeats.intervals()):
             self.ecg.rates.add(reading)
             self.fusion.add_ecg(reading, clean=clean)
+            self._second_strap(60 / reading.bpm)
             self._note_sure_rate()
 
     def add_strap_rate(self, rate: TimedRate, cadence_spm: float | None) -> None:
@@ -100,6 +111,20 @@ class Heart:
         self.ecg.last_pause = self.strap.last_pause = None
         if self.fusion.rate:
             self.last_sure = Reading(now_s, self.fusion.rate.bpm)
+
+    def _extend_fast_waves(self, span: Span) -> None:
+        if self.fast_waves and span.start_s < self.fast_waves.end_s:
+            span = Span(self.fast_waves.start_s, span.end_s)
+        self.fast_waves = span
+
+    def _second_strap(self, rr_s: float) -> None:
+        """An invented rate would not keep time with the ECG, even with every other beat of it."""
+        rate = self.fusion.rate
+        if rate is None:
+            return
+        beats = rate.bpm * rr_s / 60
+        if min(abs(beats - 1), abs(beats / 2 - 1)) < _SECONDED_WITHIN_SHARE:
+            self.last_sure = Reading(rate.time_s, rate.bpm)
 
     def _note_sure_rate(self) -> None:
         rate = self.fusion.rate

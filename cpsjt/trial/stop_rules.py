@@ -7,14 +7,17 @@ and cannot switch one off. docs/protocol.md says what they detect and what they 
 from collections.abc import Callable
 from typing import NamedTuple
 
+from cpsjt.signals.heart_rate import Run
 from cpsjt.trial.facts import StopReason
-from cpsjt.trial.fusion import CURRENT_S, agree, swing_bpm
+from cpsjt.trial.fusion import CURRENT_S, RateSource, agree, swing_bpm
 from cpsjt.trial.heart import Heart, SourceRecord
 from cpsjt.trial.participant import HeartLimit
 from cpsjt.trial.protocol import Protocol
 
 _JITTER_S = 0.1
 _STEADY_SHARE = 0.15
+_ECG_LAG_S = 1.5
+_DOUBLE_COUNTING_BPM = 235.0
 _SUDDEN_S = 4.0
 """The live rate follows a jump within this time; exercise takes far longer."""
 _BEFORE_LIMIT_S = 10.0
@@ -65,37 +68,43 @@ def strap_stays_at_limit(now: Situation) -> bool:
     """Even if it is doubted, unless the ECG shows that it is wrong."""
     if not _stays_at_limit(now, now.heart.strap):
         return False
-    fusion = now.heart.fusion
-    if fusion.rate is None or not fusion.strap_is_refuted:
+    rate, strap = now.heart.fusion.rate, now.heart.strap.rates.latest
+    if rate is None or strap is None or rate.source is not RateSource.ECG:
         return True
-    return now.now_s - fusion.rate.time_s >= now.protocol.limit.strap_rate_holds_s
+    ecg_is_silent = now.now_s - rate.time_s >= now.protocol.limit.strap_rate_holds_s
+    return ecg_is_silent or agree(rate.bpm, strap.bpm)
 
 
 def ecg_races(now: Situation) -> bool:
     """A run of raw intervals past the limit, which the live rate would show too late."""
     heart = now.heart
-    unopposed = not _is_current(now, heart.strap) or _races(now, heart.strap, steadily=False)
-    return _races(now, heart.ecg, steadily=not unopposed)
+    run = _fast_run(now, heart.ecg)
+    if run is None or run.start_s < heart.last_traced_s - _JITTER_S:
+        return False
+    opposed = _is_current(now, heart.strap) and not _fast_run(now, heart.strap)
+    return _is_steady(run) or not opposed
 
 
 def strap_races(now: Situation) -> bool:
-    """The same from the strap, unless the ECG's last beat was slower."""
-    heart = now.heart
-    if not _is_current(now, heart.ecg):
-        return _races(now, heart.strap, steadily=False) and not _counts_double(now)
-    last = heart.ecg.meter.last_run(1)
-    seconded = last is not None and last.slowest_bpm >= now.limit.stop_hr_bpm
-    return seconded and _races(now, heart.strap, steadily=True)
+    """The same from the strap, unless the ECG is showing slower beats."""
+    run, seen = _fast_run(now, now.heart.strap), now.heart.last_seen
+    if run is None:
+        return False
+    if seen and now.now_s - seen.end_s < _ECG_LAG_S + seen.length_s:
+        return _is_steady(run) and 60 / seen.length_s >= now.limit.stop_hr_bpm
+    if _is_current(now, now.heart.ecg):  # Traced under noise, which follows a jump too slowly.
+        return _is_steady(run) and run.slowest_bpm < _DOUBLE_COUNTING_BPM
+    return True
 
 
 def leapt_to_limit(now: Situation) -> bool:
     """Whether the limit was passed by a jump, so that the test measured no endurance."""
     heart, rate = now.heart, now.heart.fusion.rate
-    reached_bpm = max(now.limit.stop_hr_bpm, rate.bpm if rate else 0)
-    for source in (heart.ecg, heart.strap):
-        run = source.meter.last_run(now.protocol.limit.fast_run_beats)
-        if run and _is_current(now, source) and not rate_reaches_limit(now):
-            reached_bpm = max(reached_bpm, run.slowest_bpm)
+    reached_bpm = now.limit.stop_hr_bpm
+    if rate and rate.bpm >= reached_bpm:
+        reached_bpm = rate.bpm
+    elif run := _fast_run(now, heart.ecg) or _fast_run(now, heart.strap):
+        reached_bpm = run.slowest_bpm
     before_bpm = min(heart.fusion.course.last(_BEFORE_LIMIT_S), default=reached_bpm)
     return reached_bpm - before_bpm >= now.protocol.rhythm.jump_bpm
 
@@ -194,15 +203,6 @@ def _is_current(now: Situation, source: SourceRecord) -> bool:
     return now.now_s - source.last_beat_s <= CURRENT_S
 
 
-def _counts_double(now: Situation) -> bool:
-    """Whether the strap runs at twice what the ECG showed a moment ago."""
-    ecg = now.heart.ecg.rates.latest
-    run = now.heart.strap.meter.last_run(now.protocol.limit.fast_run_beats)
-    if ecg is None or run is None or now.now_s - ecg.time_s > 2 * CURRENT_S:
-        return False
-    return agree(ecg.bpm, run.fastest_bpm / 2)
-
-
 def _stays_at_limit(now: Situation, source: SourceRecord) -> bool:
     latest = source.rates.latest
     if latest is None or latest.bpm < now.limit.stop_hr_bpm:
@@ -215,9 +215,13 @@ def _stays_at_limit(now: Situation, source: SourceRecord) -> bool:
     return min(source.rates.last(needed_s)) >= now.limit.stop_hr_bpm
 
 
-def _races(now: Situation, source: SourceRecord, *, steadily: bool) -> bool:
-    """Against the other source's word a run must be steady, as noise is not."""
+def _fast_run(now: Situation, source: SourceRecord) -> Run | None:
     run = source.meter.last_run(now.protocol.limit.fast_run_beats)
-    if run is None or run.slowest_bpm < now.limit.stop_hr_bpm or not _is_current(now, source):
-        return False
-    return not steadily or run.fastest_bpm < (1 + _STEADY_SHARE) * run.slowest_bpm
+    if run and run.slowest_bpm >= now.limit.stop_hr_bpm and _is_current(now, source):
+        return run
+    return None
+
+
+def _is_steady(run: Run) -> bool:
+    """As a fast rhythm is, and noise is not."""
+    return run.fastest_bpm < (1 + _STEADY_SHARE) * run.slowest_bpm

@@ -17,6 +17,7 @@ from cpsjt.trial.heart import Heart
 from cpsjt.trial.protocol import Protocol
 
 _RECENT_S = 6.0
+_IS_SEEN_BEAT = np.isin(list(Finding), [Finding.CLEAN, Finding.NOISY, Finding.LONE_BEAT])
 
 
 class RecentEcg(NamedTuple):
@@ -67,7 +68,7 @@ class Vitals:
         steps_s = self._steps.steps_s if self._steps else NOTHING
         heartbeats = self._heartbeats.push(track, steps_s)
         self.heart.add_ecg_intervals(heartbeats)
-        beats_s = heartbeats.intervals(Finding.NOISY).end_s
+        beats_s = heartbeats.end_s[_IS_SEEN_BEAT[heartbeats.findings]]
         times_s, values_uv, old_beats_s = self.recent_ecg
         first = times_s.searchsorted(frame.end_s - _RECENT_S)
         self.recent_ecg = RecentEcg(

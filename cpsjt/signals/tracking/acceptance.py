@@ -20,9 +20,11 @@ _RIVAL_SHARE = 0.5
 _SHARPEST_BEAT = 2.2
 _NOISY_GAIN = 0.12
 _MOST_NOISY_SHARE = 0.15
-_EDGE_FROM, _EDGE_TO = 11, 16
+_NEAR_FLANK = 13
+_FAR_FLANK = 26
 _EDGE_SHARE = 0.65
 _REGULAR_SHARE = 0.08
+_SAME_RATE_SHARE = 0.04
 _RHYTHM_LASTS = 10 * RATE_HZ
 _RHYTHM_GAIN = 0.3
 _NEW_RHYTHM_INTERVALS = 4
@@ -57,14 +59,17 @@ def take_beat(
     rr = at - state.last_at
     rival = _loudest(trace, state.last_at, at) if rr <= LONGEST_RR else math.nan
     alike = is_alike(state)
-    clean = rival < _RIVAL_SHARE * min(peak, state.last_peak, state.peak or math.inf)
+    clean = rival < _RIVAL_SHARE * min(
+        peak, state.last_peak, state.peak if state.learnt else math.inf
+    )
     clean &= not _is_intruder(state, rr, peak, alike)
     if not math.isnan(rival):
         state.noisy_share += _NOISY_GAIN * ((not clean) - state.noisy_share)
     beat = _Beat(at, rr, height, trusted, alike, clean and state.noisy_share < _MOST_NOISY_SHARE)
     if beat.alike:
         _note_any_pause(state, trace, found, at)
-    footfall = is_footfall(state, time_at(trace, at), steps_s, clean)
+    expected = alike and relative_change(rr, state.expected_rr) < _SAME_RATE_SHARE
+    footfall = is_footfall(state, time_at(trace, at), steps_s, clean, expected)
 
     unbroken = not (footfall or math.isnan(rival))
     regular = unbroken and relative_change(rr, state.last_rr) < _REGULAR_SHARE
@@ -72,6 +77,8 @@ def take_beat(
     state.alike_run = state.alike_run + 1 if beat.alike else 0
     if unbroken:
         _judge(state, trace, found, beat)
+    if alike and not footfall and (trusted or clean) and state.accepted_until != at:
+        report(state, trace, found, at, at, Finding.LONE_BEAT)
 
     state.alike_before_last = state.last_alike and unbroken
     state.last_at = at
@@ -93,15 +100,17 @@ def _judge(state: Record, trace: Trace, found: Record, beat: _Beat) -> None:
         _accept(state, trace, found, state.last_at, state.last_rr, Finding.NOISY)
         _accept(state, trace, found, beat.at, beat.rr, Finding.NOISY)
     elif both_trusted and _is_new_shape(state, beat):
-        state.learnt = 0
+        state.learnt = state.seen_out_of_step = 0
         _accept(state, trace, found, beat.at, beat.rr, Finding.NOISY)
     else:
         return
 
     state.unlike_run = 0 if beat.alike else state.unlike_run + 1
     if state.unlike_run >= _NEW_SHAPE_INTERVALS:
-        state.learnt = state.unlike_run = 0
-    if beat.alike or not state.learnt:
+        state.learnt = state.unlike_run = state.seen_out_of_step = 0
+    # In bigeminy the early beat is not the wearer's own.
+    early = beat.rr < (1 - _REGULAR_SHARE) * state.last_rr and state.last_rr <= LONGEST_RR
+    if beat.alike if state.learnt else not early:
         remember(state, beat.height)
 
 
@@ -150,11 +159,9 @@ def _accept(
     if lead < -_OVERLAP_SHARE * rr:  # The comb has already reported it.
         return
     # The mean of a pair is not swayed by an early beat.
-    mean_rr = (rr + state.accepted_rr) / 2 if abs(lead) < 1 else rr
-    follows = finding is Finding.CLEAN or _continues(state, at, mean_rr)
-    if state.expected_rr and (follows or not state.regular_run):
-        state.expected_rr += _RHYTHM_GAIN * (mean_rr - state.expected_rr)
-    else:
+    if abs(lead) < 1:
+        state.expected_rr += _RHYTHM_GAIN * ((rr + state.accepted_rr) / 2 - state.expected_rr)
+    elif state.regular_run or not state.expected_rr:
         state.expected_rr = rr
     state.accepted_rr = rr
     state.accepted_until = state.heart_seen_at = at
@@ -188,11 +195,18 @@ def _between(trace: Trace, start: float, end: float) -> tuple[int, int]:
 @compiled_in_place
 def _is_edge(trace: Trace, at: float, height: float) -> bool:
     """A QRS comes back to its baseline. A slipping electrode or a railed amplifier does not."""
+    near = _level_shift(trace, at, _NEAR_FLANK)
+    drift = (_level_shift(trace, at, _FAR_FLANK) - near) * _NEAR_FLANK / (_FAR_FLANK - _NEAR_FLANK)
+    return bool(min(abs(near), abs(near - drift)) > _EDGE_SHARE * height)
+
+
+@compiled_in_place
+def _level_shift(trace: Trace, at: float, distance: int) -> float:
     centre = round(at) - trace.origin
     shift = 0.0
-    for away in range(_EDGE_FROM, _EDGE_TO):
-        shift += (trace.raw[centre + away] - trace.raw[centre - away]) / (_EDGE_TO - _EDGE_FROM)
-    return bool(abs(shift) > _EDGE_SHARE * height)
+    for away in range(distance - 2, distance + 3):
+        shift += (trace.raw[centre + away] - trace.raw[centre - away]) / 5
+    return shift
 
 
 @compiled_in_place

@@ -8,7 +8,7 @@ import math
 
 from cpsjt.arrays import Floats
 from cpsjt.signals.compiled import Record, compiled
-from cpsjt.signals.qrs.state import RATE_HZ, SHORTEST_RR
+from cpsjt.signals.qrs.state import LONGEST_RR, RATE_HZ, SHORTEST_RR
 from cpsjt.signals.tracking.footfall import steps_in
 from cpsjt.signals.tracking.state import Finding, Trace, report, time_at
 from cpsjt.signals.tracking.template import MARGIN, log_odds
@@ -20,11 +20,14 @@ _HEART_ODDS = 12.0
 _ODDS_PER_S = 0.25
 _MOST_EXTRA_ODDS = 12.0
 """The longer the heart has been unseen, the likelier that a fair fit is an artefact."""
+_HINT_ODDS = 8.0
+_FOLLOWS_HINTS_AFTER_S = 10.0
 _NO_HEART_ODDS = -10.0
 _SPACING_STEP = 1.002
 _NEAR_SHARE = 0.07
 _WIDENING_PER_S = 0.015
 _WIDEST_SHARE = 0.35
+_LEAST_PART_ODDS = -0.5
 _BEAT_ODDS = 0.5
 _MISSING_ODDS = -1.0
 _CADENCE_TOLERANCE = 0.015
@@ -39,29 +42,38 @@ def search(state: Record, trace: Trace, found: Record, steps_s: Floats, end: int
     odds = log_odds(state, trace.slope[first - MARGIN : first + WINDOW + MARGIN])
     unseen_s = (end - state.accepted_until) / RATE_HZ
     reach = 1 + min(_NEAR_SHARE + _WIDENING_PER_S * unseen_s, _WIDEST_SHARE)
-    score, rr, last = _best_comb(odds, state.expected_rr / reach, state.expected_rr * reach)
-    if score < _NO_HEART_ODDS:
-        report(state, trace, found, start, end, Finding.NO_HEART)
-
+    score, rr, last = _best_comb(odds, state.expected_rr, reach)
+    needed = _HEART_ODDS + min(_ODDS_PER_S * unseen_s, _MOST_EXTRA_ODDS)
     # Across a long gap the samples are closer than the times, so spacing means nothing.
     end_s = time_at(trace, end)
     period_s = (end_s - time_at(trace, start)) / WINDOW
-    needed = _HEART_ODDS + min(_ODDS_PER_S * unseen_s, _MOST_EXTRA_ODDS)
-    if score < needed or abs(period_s * RATE_HZ - 1) > _CLOCK_TOLERANCE:
+    if not abs(period_s * RATE_HZ - 1) < _CLOCK_TOLERANCE:
         return False
     steps = steps_in(rr * period_s, end_s, steps_s)
     is_cadence = min(abs(steps - 1), abs(steps / 2 - 1)) < _CADENCE_TOLERANCE
-    if is_cadence or _fits_another_rate(odds, rr, last, score):
-        return False
-    return _report_teeth(state, trace, found, odds, start, rr, last)
+    if score >= needed and not is_cadence and _fits_only_this_rate(odds, rr, last, score):
+        return _report_teeth(state, trace, found, odds, start, rr, last)
+
+    # In bigeminy only every other beat is the wearer's usual one.
+    pair_score, pair_rr, _ = _best_comb(odds, 2 * state.expected_rr, reach)
+    if score >= _HINT_ODDS:
+        report(state, trace, found, end - rr, end, Finding.HINT)
+    if pair_score >= _HINT_ODDS:
+        report(state, trace, found, end - pair_rr, end, Finding.HINT)
+        state.hinted_at = end
+    if pair_score >= _HEART_ODDS and unseen_s > _FOLLOWS_HINTS_AFTER_S:
+        state.expected_rr = pair_rr / 2
+    if score < _NO_HEART_ODDS and pair_score < 0:
+        report(state, trace, found, start, end, Finding.NO_HEART)
+    return False
 
 
 @compiled
-def _best_comb(odds: Floats, shortest: float, longest: float) -> tuple[float, float, float]:
+def _best_comb(odds: Floats, near_rr: float, reach: float) -> tuple[float, float, float]:
     """The best comb's score, its spacing, and the index of its last tooth."""
-    best = (-math.inf, shortest, 0.0)
-    rr = max(shortest, SHORTEST_RR)
-    while rr < longest:
+    best = (-math.inf, near_rr, 0.0)
+    rr = max(near_rr / reach, SHORTEST_RR)
+    while rr < min(near_rr * reach, LONGEST_RR):
         for last in range(len(odds) - math.ceil(rr), len(odds)):
             score = _score(odds, rr, last)
             if score > best[0]:
@@ -81,10 +93,15 @@ def _score(odds: Floats, rr: float, last: float) -> float:
 
 
 @compiled
-def _fits_another_rate(odds: Floats, rr: float, last: float, score: float) -> bool:
-    """A heart at twice the rate is under every tooth too, and one at half under every other."""
-    alternate = _score(odds, 2 * rr, last)
-    return min(alternate, score - alternate) < 0 or _score(odds, rr, last - rr / 2) > score / 2
+def _fits_only_this_rate(odds: Floats, rr: float, last: float, score: float) -> bool:
+    """A heart at twice the rate is under every tooth too, and a slower one under some in turn."""
+    if _score(odds, rr, last - rr / 2) > score / 2:
+        return False
+    for every in range(2, 4):
+        for skipped in range(every):
+            if _score(odds, every * rr, last - skipped * rr) < _LEAST_PART_ODDS:
+                return False
+    return True
 
 
 @compiled

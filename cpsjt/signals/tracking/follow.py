@@ -29,7 +29,7 @@ def follow(
     """Take the beats before this position, searching between them; return what was found."""
     state = states[0]
     state.found = 0
-    found = np.empty(2 * (max(until - state.search_at, 0) + MEMORY) // detector.SHORTEST_RR, FOUND)
+    found = np.empty(4 * (max(until - state.search_at, 0) + MEMORY) // detector.SHORTEST_RR, FOUND)
     for i in range(len(beats)):
         _search_until(state, trace, found, steps_s, beats[i])
         take_beat(state, trace, found, steps_s, beats[i], trusted[i])
@@ -45,7 +45,8 @@ def _search_until(
         now = state.search_at
         state.search_at += _SEARCH_EVERY
         overdue = max(_OVERDUE, _OVERDUE_INTERVALS * state.expected_rr)
-        if not overdue < now - state.accepted_until < _GIVE_UP_AFTER:
+        given_up = now - max(state.accepted_until, state.hinted_at) > _GIVE_UP_AFTER
+        if not state.learnt or given_up or now - state.accepted_until <= overdue:
             continue
         if not comb.search(state, trace, found, steps_s, now + _SEARCH_AHEAD):
             look_for_fast_waves(state, trace, found, steps_s, now + _SEARCH_AHEAD)

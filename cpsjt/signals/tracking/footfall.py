@@ -16,14 +16,19 @@ _STEPS_KNOWN_AFTER_S = 0.6
 _STALE_AFTER_STEPS = 6.0
 _IN_STEP_CYCLES = 0.12
 _SUSPECT_AFTER_BEATS = 3
+_PROVEN_AFTER_BEATS = 8
 _MOST_NOISY_IN_STEP = 20
 _IN_TURN_SHARE = 0.07
 _CADENCE_STEPS = 14
 
 
 @compiled_in_place
-def is_footfall(state: Record, beat_s: float, steps_s: Floats, clean: bool) -> bool:
-    """Judge the next beat. `clean` is whether the ECG before it held nothing else of its size."""
+def is_footfall(state: Record, beat_s: float, steps_s: Floats, clean: bool, expected: bool) -> bool:
+    """Judge the next beat.
+
+    `clean` is whether the ECG before it held nothing else of its size, and `expected` whether it
+    has the wearer's shape and rate.
+    """
     phase = _phase(beat_s, steps_s)
     slip = _cycles_apart(phase, state.locked_phase)
     if abs(slip) < _IN_STEP_CYCLES:
@@ -35,6 +40,7 @@ def is_footfall(state: Record, beat_s: float, steps_s: Floats, clean: bool) -> b
         state.locked_phase = phase
         state.noisy_in_step = 0
     state.step_phase = phase
+    state.seen_out_of_step += expected and state.locked_run < _SUSPECT_AFTER_BEATS
     pair_s = beat_s - state.beat_before_last_s
     state.beat_before_last_s = state.last_beat_s
     state.last_beat_s = beat_s
@@ -43,8 +49,10 @@ def is_footfall(state: Record, beat_s: float, steps_s: Floats, clean: bool) -> b
     # Two beats to a step, at 230 a minute or more, are a heart and its footfalls in turn.
     if abs(steps_in(pair_s, beat_s, steps_s) - 1) < _IN_TURN_SHARE:
         return True
-    # The wearer's own beat, at the expected rate, may come back in step after a disturbance.
-    if state.drifted_in or (clean and state.last_alike and state.regular_run):
+    # A beat that has been seen out of step may come back in step after a disturbance.
+    returns = clean and expected and state.seen_out_of_step >= _PROVEN_AFTER_BEATS
+    state.drifted_in |= returns
+    if state.drifted_in:
         return bool(state.noisy_in_step > _MOST_NOISY_IN_STEP)
     return bool(state.locked_run >= _SUSPECT_AFTER_BEATS)
 

@@ -30,6 +30,10 @@ class Finding(IntEnum):
     """The wearer's beat would have shown here, and did not."""
     FAST_WAVES = 5
     """Large, even waves, faster than the heart was and not in time with the steps."""
+    LONE_BEAT = 6
+    """One of the wearer's beats, with no believable interval before it."""
+    HINT = 7
+    """A likely interval, or pair of them: too doubtful for a rate, but it can second the strap."""
 
 
 class Trace(NamedTuple):
@@ -58,6 +62,7 @@ _STATE = np.dtype(
         ("accepted_rr", "f8"),
         ("accepted_until", "f8"),
         ("heart_seen_at", "f8"),
+        ("hinted_at", "f8"),
         ("search_at", "i8"),
         # The last beats:
         ("last_at", "f8"),
@@ -75,6 +80,7 @@ _STATE = np.dtype(
         ("step_phase", "f8"),
         ("locked_phase", "f8"),
         ("locked_run", "i8"),
+        ("seen_out_of_step", "i8"),
         ("noisy_in_step", "i8"),
         ("drifted_in", "?"),
         ("found", "i8"),

@@ -30,7 +30,9 @@ _HIDDEN_SHARE = 0.15
 def _band_taps() -> Floats:
     lags = np.arange(-_HALF_FILTER, _HALF_FILTER + 1)
     low, high = (2 * hz / RATE_HZ for hz in _BAND_HZ)
-    taps = (high * np.sinc(high * lags) - low * np.sinc(low * lags)) * np.kaiser(len(lags), 3)
+    window = np.kaiser(len(lags), 3)
+    taps = (high * np.sinc(high * lags) - low * np.sinc(low * lags)) * window
+    taps -= window * taps.sum() / window.sum()  # A steep drift must not pass either.
     return np.convolve(taps, [1.0, -1.0])
 
 
