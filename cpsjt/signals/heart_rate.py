@@ -10,7 +10,14 @@ from cpsjt.arrays import Floats
 from cpsjt.signals.beats import one_lead
 from cpsjt.signals.compiled import compiled
 from cpsjt.signals.heartbeats import HeartbeatTracker
-from cpsjt.signals.rr_correction import PAIRS, correct_rr, is_possible_rr, line_bpm, typical_rr
+from cpsjt.signals.rr_correction import (
+    PAIRS,
+    correct_rr,
+    is_possible_rr,
+    line_bpm,
+    median_of,
+    typical_rr,
+)
 from cpsjt.signals.series import NOTHING, Intervals, Track
 
 _WINDOW_S = 10.0
@@ -21,6 +28,7 @@ _MOST_DROPPED_S = 1.5
 _LEAD_S = 0.5
 """About half the age of the newest beat, so a rise is read neither late nor early."""
 _MOST_CORRECTION_BPM = 1.5
+_SPOILT_SHARE = 0.02
 _LOST_FRAME_S = 1.0
 """A run of intervals may have a hole this long in it."""
 _STALE_S = 3.0
@@ -118,5 +126,9 @@ def _latest_bpm(raw_end_s: Floats, raw_rr_s: Floats) -> float:
     if raw_end_s[-1] - end_s[-1] > _MOST_DROPPED_S:
         return math.nan
     median_bpm = 60 / typical_rr(rr_s, len(rr_s), np.empty(PAIRS))
+    # False beats that slip through correction spoil twice as many pairs as intervals.
+    plain_bpm = 60 / median_of(rr_s[-PAIRS - 1 :].copy())
+    if plain_bpm < (1 - _SPOILT_SHARE) * median_bpm:
+        median_bpm = plain_bpm
     correction_bpm = line_bpm(end_s, rr_s, end_s[-1] + _LEAD_S) - median_bpm
     return median_bpm + min(max(correction_bpm, -_MOST_CORRECTION_BPM), _MOST_CORRECTION_BPM)

@@ -45,16 +45,26 @@ def typical_rr(rr_s: Floats, around: int, scratch: Floats) -> float:
 
     Pairing cancels an early beat against its pause; a plain median reads bigeminy far too fast.
     """
-    count, first = min(len(scratch), len(rr_s) - 1), _first_pair(rr_s, around, len(scratch))
+    count = min(len(scratch), len(rr_s) - 1)
+    first = _first_pair(rr_s, around, len(scratch))
+    if not count:
+        return float(rr_s[first])
     for i in range(count):
-        mean_s, at = (rr_s[first + i] + rr_s[first + i + 1]) / 2, i
-        while at and scratch[at - 1] > mean_s:
-            scratch[at] = scratch[at - 1]
+        scratch[i] = (rr_s[first + i] + rr_s[first + i + 1]) / 2
+    return median_of(scratch[:count])
+
+
+@compiled
+def median_of(few: Floats) -> float:
+    """Sorts them in place. For so few values, numpy's median is slow to compile and to run."""
+    for i in range(1, len(few)):
+        value = few[i]
+        at = i
+        while at and few[at - 1] > value:
+            few[at] = few[at - 1]
             at -= 1
-        scratch[at] = mean_s
-    return (
-        float(scratch[(count - 1) // 2] + scratch[count // 2]) / 2 if count else float(rr_s[first])
-    )
+        few[at] = value
+    return float(few[(len(few) - 1) // 2] + few[len(few) // 2]) / 2
 
 
 @compiled
@@ -111,6 +121,8 @@ def correct_rr(end_s: Floats, rr_s: Floats) -> tuple[Floats, Floats]:
         fits = 1 <= beats <= 3 and abs(span_s / usual_s - beats) < leeway
         # Beat after beat "missed" is a heart that has slowed, not a fault to correct.
         divided = divided + 1 if beats > i - first else 0
+        if divided and not (first and is_adjacent(end_s, rr_s, first)):
+            continue
         if fits and divided <= _MOST_DIVIDED and span_s >= beats * SHORTEST_RR_S:
             for left in range(beats - 1, -1, -1):
                 new_end_s[kept] = end_s[i - 1] - left * span_s / beats

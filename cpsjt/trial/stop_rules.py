@@ -16,6 +16,7 @@ from cpsjt.trial.protocol import Protocol
 
 _JITTER_S = 0.1
 _STEADY_SHARE = 0.15
+_AS_FAST_SHARE = 0.85
 _ECG_LAG_S = 1.5
 _DOUBLE_COUNTING_BPM = 235.0
 _SUDDEN_S = 4.0
@@ -91,7 +92,10 @@ def strap_races(now: Situation) -> bool:
     if run is None:
         return False
     if seen and now.now_s - seen.end_s < _ECG_LAG_S + seen.length_s:
-        return _is_steady(run) and 60 / seen.length_s >= now.limit.stop_hr_bpm
+        seconded = 60 / seen.length_s >= max(
+            now.limit.stop_hr_bpm, _AS_FAST_SHARE * run.slowest_bpm
+        )
+        return seconded and _is_steady(run)
     if _is_current(now, now.heart.ecg):  # Traced under noise, which follows a jump too slowly.
         return _is_steady(run) and run.slowest_bpm < _DOUBLE_COUNTING_BPM
     return True

@@ -17,7 +17,10 @@ _STALE_AFTER_STEPS = 6.0
 _IN_STEP_CYCLES = 0.12
 _SUSPECT_AFTER_BEATS = 3
 _PROVEN_AFTER_BEATS = 8
-_MOST_NOISY_IN_STEP = 20
+_FIRM_AFTER_BEATS = 6
+_MOST_SLIPS = 3
+_EVEN_SHARE = 0.025
+_MOST_DOUBT = 48
 _IN_TURN_SHARE = 0.07
 _CADENCE_STEPS = 14
 
@@ -29,32 +32,41 @@ def is_footfall(state: Record, beat_s: float, steps_s: Floats, clean: bool, expe
     `clean` is whether the ECG before it held nothing else of its size, and `expected` whether it
     has the wearer's shape and rate.
     """
-    phase = _phase(beat_s, steps_s)
+    _follow_phase(state, _phase(beat_s, steps_s))
+    rr_s = beat_s - state.last_beat_s
+    last_rr_s = state.last_beat_s - state.beat_before_last_s
+    state.beat_before_last_s = state.last_beat_s
+    state.last_beat_s = beat_s
+    # Footfalls are less even than a working heart.
+    heartlike = clean and abs(rr_s - last_rr_s) < _EVEN_SHARE * rr_s
+    state.doubt_in_step = min(max(state.doubt_in_step + (-1 if heartlike else 2), 0), _MOST_DOUBT)
+    state.seen_out_of_step += expected and state.locked_run < _SUSPECT_AFTER_BEATS
+
+    # Two beats to a step, at 230 a minute or more, are a heart and its footfalls in turn.
+    if abs(steps_in(rr_s + last_rr_s, beat_s, steps_s) - 1) < _IN_TURN_SHARE:
+        return True
+    # A beat that has been seen out of step may come back in step after a disturbance.
+    state.drifted_in |= heartlike and expected and state.seen_out_of_step >= _PROVEN_AFTER_BEATS
+    if state.drifted_in:
+        return bool(state.doubt_in_step > _MOST_DOUBT / 2)
+    return bool(state.locked_run >= _SUSPECT_AFTER_BEATS)
+
+
+@compiled_in_place
+def _follow_phase(state: Record, phase: float) -> None:
     slip = _cycles_apart(phase, state.locked_phase)
     if abs(slip) < _IN_STEP_CYCLES:
         state.locked_run += 1
         state.locked_phase += slip / state.locked_run
+        state.slips = 0
+    elif state.locked_run >= _FIRM_AFTER_BEATS and state.slips < _MOST_SLIPS:
+        state.slips += 1  # One stumble does not end a lock.
     else:
         state.drifted_in = abs(_cycles_apart(phase, state.step_phase)) < _IN_STEP_CYCLES
         state.locked_run = 1
         state.locked_phase = phase
-        state.noisy_in_step = 0
+        state.slips = state.doubt_in_step = 0
     state.step_phase = phase
-    state.seen_out_of_step += expected and state.locked_run < _SUSPECT_AFTER_BEATS
-    pair_s = beat_s - state.beat_before_last_s
-    state.beat_before_last_s = state.last_beat_s
-    state.last_beat_s = beat_s
-    state.noisy_in_step = max(state.noisy_in_step + (-1 if clean else 1), 0)
-
-    # Two beats to a step, at 230 a minute or more, are a heart and its footfalls in turn.
-    if abs(steps_in(pair_s, beat_s, steps_s) - 1) < _IN_TURN_SHARE:
-        return True
-    # A beat that has been seen out of step may come back in step after a disturbance.
-    returns = clean and expected and state.seen_out_of_step >= _PROVEN_AFTER_BEATS
-    state.drifted_in |= returns
-    if state.drifted_in:
-        return bool(state.noisy_in_step > _MOST_NOISY_IN_STEP)
-    return bool(state.locked_run >= _SUSPECT_AFTER_BEATS)
 
 
 @compiled_in_place
