@@ -287,6 +287,8 @@ def test_the_log_of_a_computer_that_slept_has_one_gap_and_no_burst(tmp_path, mon
     assert steps_s[steps_s > 3] == pytest.approx([60], abs=0.2)
     assert (steps_s < TICK_S / 2).sum() <= 1  # One may be short, to get back in step.
     assert min(np.diff([entry.time_s for entry in session.entries()])) >= 0
+    assert session.test.stop.reason == "interrupted"
+    assert session.test.stop.time_s < session.test.end_s - 59
 
 
 @pytest.mark.parametrize(("source", "jump_s"), [(Source.SIMULATED, 60), (Source.LIVE, -60)])

@@ -63,15 +63,26 @@ def test_completing_every_level_is_a_lower_bound(tmp_path):
     )
 
 
+FATAL = {
+    **dict.fromkeys(["long-drop", "backlog", "off-skin", "off-skin-invents"], "signal_lost"),
+    **dict.fromkeys(["heart-halves", "heart-collapses", "heart-pauses", "heart-races"], "rhythm"),
+}
+SLOW_TO_SHOW_S = {"heart-collapses": 90, "strap-counts-steps": 130, "off-skin-invents": 120}
+FATAL_WITHOUT_ECG = FATAL | {
+    **dict.fromkeys(["strap-spikes", "strap-halves", "strap-doubles"], "rhythm"),
+    **dict.fromkeys(["strap-repeats", "strap-counts-steps"], "signal_lost"),
+}
+
+
 @pytest.mark.parametrize("make", ["polar", "heart-rate"])
 @pytest.mark.parametrize("fault", rehearsals(0))
 def test_each_rehearsed_fault_heals_or_stops_the_test(tmp_path, fault, make):
     _, analysis = simulate(
         tmp_path, brisk(FOUR_LEVELS, 50), make=make, physique=STRONG, faults=rehearsals(60)[fault]
     )
-    fatal = fault in ("long-drop", "backlog", "off-skin")
-    assert analysis.result.stop_reason == ("signal_lost" if fatal else "completed")
-    assert not fatal or analysis.exercise_s[1] < 82
+    fatal = (FATAL if make == "polar" else FATAL_WITHOUT_ECG).get(fault)
+    assert analysis.result.stop_reason == (fatal or "completed")
+    assert not fatal or analysis.exercise_s[1] < SLOW_TO_SHOW_S.get(fault, 82)
     if fault == "long-drop":
         assert analysis.exercise_s[1] == pytest.approx(69, abs=1.2)
         assert analysis.curve.spans_s[-1, 1] > 115
@@ -92,7 +103,7 @@ def test_signal_lost_near_the_limit_stops_in_5_s(tmp_path):
 def test_a_jump_past_the_limit_stops_within_4_s(tmp_path, before, after):
     beats_s = beats_at(lambda t: min(before, 100 + 2 * t) if t < 50 else after, 90)
     _, analysis = simulate(tmp_path, physique=STRONG, recorded_beats_s=beats_s)
-    assert analysis.result.stop_reason == "heart_rate"
+    assert (analysis.result.stop_reason, analysis.result.valid) == ("rhythm", False)
     assert 50 < analysis.exercise_s[1] < 54
 
 
@@ -114,7 +125,7 @@ def test_the_limit_guards_the_practice_jog(tmp_path):
     beats_s = beats_at(lambda t: 100 if t < 7 else 200, 60)
     result = simulate(tmp_path, physique=STRONG, recorded_beats_s=beats_s)[1].result
     assert (result.stop_reason, result.flags, result.endured_s) == (
-        "heart_rate",
+        "rhythm",
         ("not_started",),
         None,
     )
@@ -199,15 +210,6 @@ def rate_packet(bpm):
 LINK_UP = Kind.LINK, CONNECTED, StrapInfo("strap", "heart-rate", Streams()).to_json()
 
 
-def jogging_engine(lead_in_packet):
-    engine = Engine(SimulatedRig(1, physique=STRONG).setup(brisk()))
-    engine.handle(Entry(0, *LINK_UP))
-    while engine.phase is not Phase.EXERCISE:
-        engine.handle(Entry(engine.now_s + 1, *lead_in_packet))
-        engine.handle(Entry(engine.now_s, Kind.COMMAND, "go"))
-    return engine
-
-
 def bare_rate(bpm):
     return Kind.PACKET, "00002a37", bytes([0, bpm])
 
@@ -218,12 +220,12 @@ def bare_rate(bpm):
         (bare_rate(120), lambda t: 120, "signal_lost", 42),
         (bare_rate(120), lambda t: 120 + t // 12, "heart_rate", 800),
         (rate_packet(120), lambda t: 120 + t % 2, "signal_lost", 26),
-        (rate_packet(120), lambda t: 200, "heart_rate", 22),
+        (rate_packet(120), lambda t: 200, "rhythm", 22),
     ],
     ids=["stuck", "rising", "lost its intervals", "high without intervals"],
 )
 def test_a_rate_without_intervals(before, bpm_at, reason, by_s):
-    engine = jogging_engine(before)
+    engine = engine_in(Phase.EXERCISE, packet=before)
     while not engine.stop:
         engine.handle(Entry(engine.now_s + 1, *bare_rate(bpm_at(int(engine.now_s)))))
     assert (engine.stop.reason, engine.now_s <= by_s) == (reason, True)
@@ -247,14 +249,92 @@ def test_a_slow_link_does_not_disarm_the_lion(tmp_path):
     assert engine.stop.time_s == pytest.approx(analysis.exercise_s[1], abs=4)
 
 
-def test_a_false_reading_stops_the_test_but_gives_no_valid_result(tmp_path):
-    def misread(rig, status):
-        if status.exercise_s > 70:
-            rig.strap._own_rate = lambda time_s: (200, [])
+def test_a_very_irregular_rhythm_is_not_valid(tmp_path):
+    body = physique(max_hr_bpm=190, stamina_s=1e9, vo2max=40)
+    result = simulate(tmp_path, physique=body, faults=rehearsals(60)["heart-irregular"])[1].result
+    assert ("irregular_rhythm" in result.flags, result.valid) == (True, False)
 
-    result = steer(tmp_path, misread).result
-    assert (result.stop_reason, result.flags) == ("heart_rate", ("limit_unconfirmed",))
-    assert not result.valid
+
+def test_a_racing_heart_alarms_the_operator_and_prolongs_the_recovery(tmp_path):
+    seen = []
+    faults = rehearsals(60)["heart-races"]
+    simulate(tmp_path, brisk(recovery_s=40), physique=STRONG, faults=faults, on_tick=seen.append)
+    recovery = [status for status in seen if status.phase is Phase.RECOVERY]
+    assert (recovery[-1].alarm, recovery[-1].phase_s) == ("rising", pytest.approx(160, abs=0.2))
+
+
+def feed(engine, seconds, packet=None):
+    for _ in range(seconds):
+        engine.handle(Entry(engine.now_s + 1, *(packet or (Kind.TICK,))))
+    return engine
+
+
+def engine_in(phase, protocol=None, packet=None):
+    engine = Engine(SimulatedRig(1, physique=STRONG).setup(protocol or brisk()))
+    engine.handle(Entry(0, *LINK_UP))
+    while engine.phase is not phase:
+        feed(engine, 1, packet or rate_packet(120))
+        if engine.phase is not phase:
+            engine.handle(Entry(engine.now_s, Kind.COMMAND, "go"))
+    return engine
+
+
+def test_a_rate_lost_in_the_countdown_returns_to_the_rest():
+    protocol = parse_protocol('name = "a"\nversion = 1\n[phases]\nrest_s = 0', "a")
+    assert feed(engine_in(Phase.COUNTDOWN, protocol), 6).phase is Phase.REST
+
+
+def test_a_rate_lost_in_the_practice_returns_to_the_check():
+    engine = feed(engine_in(Phase.PRACTICE, bundled_protocol()), 11)
+    assert (engine.phase, engine.stop) == (Phase.CHECK, None)
+
+
+def test_a_strap_that_senses_no_contact_does_not_keep_a_test_going():
+    kind, name, data = rate_packet(120)
+    for flags, reason in ((0x14, "signal_lost"), (0x16, None)):
+        engine = feed(engine_in(Phase.EXERCISE), 11, (kind, name, bytes([flags]) + data[1:]))
+        assert (engine.stop and engine.stop.reason) == reason
+
+
+@pytest.mark.parametrize("phase", [Phase.REST, Phase.PRACTICE, Phase.EXERCISE])
+def test_a_computer_that_slept_interrupts_the_test_where_it_fell_asleep(phase):
+    engine = engine_in(phase)
+    asleep_s = engine.now_s
+    engine.handle(Entry(asleep_s + 600, *rate_packet(120)))
+    assert (engine.stop.reason, engine.stop.time_s) == ("interrupted", asleep_s)
+
+
+def test_the_l_key_counts_only_in_the_exercise_and_without_an_accelerometer(tmp_path):
+    for phase, reason in ((Phase.PRACTICE, None), (Phase.EXERCISE, "pace")):
+        engine = engine_in(phase)
+        engine.handle(Entry(engine.now_s, Kind.COMMAND, "caught"))
+        assert (engine.stop and engine.stop.reason) == reason
+    pressed = steer(tmp_path, lambda rig, status: Command.CAUGHT if status.level == 2 else None)
+    assert pressed.result.stop_reason == "completed"
+
+
+def test_the_lion_catches_someone_who_keeps_the_beat_without_lifting_their_knees(tmp_path):
+    cues = set()
+
+    def shuffle(rig, status):
+        rig.athlete.vigour = 0.2 if status.exercise_s > 70 else 0.85
+        cues.add(status.cue)
+
+    result = steer(tmp_path, shuffle).result
+    assert (result.stop_reason, result.endured_s) == ("pace", pytest.approx(82, abs=1.5))
+    assert "lift_knees" in cues
+
+
+def test_the_lion_falls_back_at_half_the_speed_that_it_came(tmp_path):
+    deficits_s = {}
+
+    def stumble(rig, status):
+        rig.pace = 0.8 if 20 < status.exercise_s < 25 else 1
+        deficits_s[round(status.exercise_s, 1)] = status.deficit_s
+
+    assert steer(tmp_path, stumble).result.stop_reason == "completed"
+    assert deficits_s[30] - deficits_s[34] == pytest.approx(2, abs=0.1)
+    assert deficits_s[50] == 0
 
 
 def test_a_failing_estimate_does_not_cost_the_result(tmp_path):
@@ -291,7 +371,7 @@ def test_no_input_keeps_exercise_going_without_a_fresh_rate(script):
             assert engine.status().heart_rate_bpm is None or now_s - heard_s <= 3
         engine.handle(Entry(now_s, *event))
         heard_s = now_s if event[2][:1] == b"\x10" else heard_s
-    assert engine.stop.reason in ("signal_lost", "heart_rate")
+    assert engine.stop.reason in ("signal_lost", "heart_rate", "rhythm")
     assert [phase for _, phase in engine.phase_changes].count(Phase.EXERCISE) == 1
 
 

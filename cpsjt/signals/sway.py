@@ -2,7 +2,7 @@
 
 The body leans one way on the left foot and the other way on the right, so its sway repeats once
 a stride however often it bounces, and however it limps. The period is found with the normalised
-difference function of YIN (de Cheveigné and Kawahara 2002, doi:10.1121/1.1458024), here on
+difference function of YIN (de Cheveigné and Kawahara 2002, J Acoust Soc Am 111:1917), here on
 vectors, so that it needs no axes, and with a fading memory in place of a window.
 
 The constants are assumptions, chosen on torso recordings of walking, running and knee raises.

@@ -13,7 +13,7 @@ from cpsjt.errors import InputError
 from cpsjt.log import Entry, Kind
 from cpsjt.signals.gait import Gait
 from cpsjt.trial.chase import Chase, Cue
-from cpsjt.trial.facts import Command, Phase, RecordedTest, Setup, Stop, StopReason
+from cpsjt.trial.facts import Command, Phase, RecordedTest, RecoveryAlarm, Setup, Stop, StopReason
 from cpsjt.trial.fusion import HeartRate
 from cpsjt.trial.recovery_watch import RecoveryWatch
 from cpsjt.trial.status import Status
@@ -23,6 +23,9 @@ from cpsjt.trial.vitals import Vitals
 JOGGING = (Phase.PRACTICE, Phase.EXERCISE)
 LONGEST_WAIT_S = 3600.0
 """A test left in the check or at rest for this long is closed."""
+_MOST_OVERTIME_S = 120.0
+_CADENCE_LAG_S = 3.0
+"""A strap that counts steps shows a new level's cadence this much later."""
 _GAIT_SILENT_S = 1.0
 _LEAST_JUDGED_SHARE = 0.6
 _MOST_WEAK_PRACTICE = 0.3
@@ -72,7 +75,7 @@ class Engine:
             if target_spm := self._target_spm():
                 self._chase.advance(step_s, self._phase_s(), self._fresh_gait(), target_spm)
         else:
-            self._vitals.take(entry, self._target_spm())
+            self._vitals.take(entry, self._target_spm(_CADENCE_LAG_S))
         self._decide(Command(entry.name) if entry.kind == Kind.COMMAND else None)
 
     def status(self) -> Status:
@@ -172,8 +175,14 @@ class Engine:
                 self._enter(Phase.REST if self._start_blocker() else Phase.EXERCISE)
             case Phase.EXERCISE:
                 self._stop(StopReason.COMPLETED)
-            case Phase.RECOVERY:
+            case Phase.RECOVERY if not self._needs_more_watching():
                 self._enter(Phase.DONE)
+
+    def _needs_more_watching(self) -> bool:
+        """An alarm about the heart must not vanish because the recovery's time is up."""
+        alarm = self._recovery.alarm if self._recovery else None
+        overtime_s = self._phase_s() - self._protocol.phases.recovery_s
+        return alarm not in (None, RecoveryAlarm.LOST) and overtime_s < _MOST_OVERTIME_S
 
     def _stop(self, reason: StopReason) -> None:
         start_s = self._exercise_start_s
@@ -247,13 +256,11 @@ class Engine:
         end_s = self.stop.time_s if self.stop else math.inf
         return min(min(self.now_s, end_s) - self._exercise_start_s, self._protocol.levels.total_s)
 
-    def _target_spm(self) -> float | None:
+    def _target_spm(self, ago_s: float = 0.0) -> float | None:
+        if self.phase not in JOGGING:
+            return None
         levels = self._protocol.levels
-        return (
-            levels.cadence_spm(levels.level_at(self._exercise_s()))
-            if self.phase in JOGGING
-            else None
-        )
+        return levels.cadence_spm(levels.level_at(max(self._exercise_s() - ago_s, 0)))
 
 
 class ReplayEngine(Engine):

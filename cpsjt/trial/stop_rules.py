@@ -117,11 +117,14 @@ def rate_jumps(now: Situation) -> bool:
     rules, course = now.protocol.rhythm, now.heart.fusion.course
     if course.latest is None:
         return False
-    before = course.before(course.latest.time_s - rules.lasts_s - _SUDDEN_S)
+    earlier_s = course.latest.time_s - rules.lasts_s - _SUDDEN_S
+    before = course.before(earlier_s)
     if before is None:
         return False
-    jump_bpm = max(rules.jump_bpm, _RESTING_JUMP_SWINGS * swing_bpm(before.bpm))
-    return min(course.last(rules.lasts_s)) >= max(before.bpm + jump_bpm, now.working_bpm)
+    # Coming back from a brief dip is no jump.
+    before_bpm = max(before.bpm, (course.before(earlier_s - _SUDDEN_S) or before).bpm)
+    jump_bpm = max(rules.jump_bpm, _RESTING_JUMP_SWINGS * swing_bpm(before_bpm))
+    return min(course.last(rules.lasts_s)) >= max(before_bpm + jump_bpm, now.working_bpm)
 
 
 def ecg_shows_fast_waves(now: Situation) -> bool:

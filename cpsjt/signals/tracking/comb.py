@@ -9,7 +9,7 @@ import math
 from cpsjt.arrays import Floats
 from cpsjt.signals.compiled import Record, compiled
 from cpsjt.signals.qrs.state import LONGEST_RR, RATE_HZ, SHORTEST_RR
-from cpsjt.signals.tracking.footfall import steps_in
+from cpsjt.signals.tracking.footfall import may_be_footfalls
 from cpsjt.signals.tracking.state import Finding, Trace, report, time_at
 from cpsjt.signals.tracking.template import MARGIN, log_odds
 
@@ -30,7 +30,6 @@ _WIDEST_SHARE = 0.35
 _LEAST_PART_ODDS = -0.5
 _BEAT_ODDS = 0.5
 _MISSING_ODDS = -1.0
-_CADENCE_TOLERANCE = 0.015
 _CLOCK_TOLERANCE = 0.1
 
 
@@ -49,8 +48,7 @@ def search(state: Record, trace: Trace, found: Record, steps_s: Floats, end: int
     period_s = (end_s - time_at(trace, start)) / WINDOW
     if not abs(period_s * RATE_HZ - 1) < _CLOCK_TOLERANCE:
         return False
-    steps = steps_in(rr * period_s, end_s, steps_s)
-    is_cadence = min(abs(steps - 1), abs(steps / 2 - 1)) < _CADENCE_TOLERANCE
+    is_cadence = may_be_footfalls(state, rr * period_s, end_s, steps_s)
     if score >= needed and not is_cadence and _fits_only_this_rate(odds, rr, last, score):
         return _report_teeth(state, trace, found, odds, start, rr, last)
 

@@ -21,6 +21,8 @@ _FIRM_AFTER_BEATS = 6
 _MOST_SLIPS = 3
 _EVEN_SHARE = 0.025
 _MOST_DOUBT = 48
+_SAME_RATE_SHARE = 0.015
+_NEAR_RATE_SHARE = 0.08
 _IN_TURN_SHARE = 0.07
 _CADENCE_STEPS = 14
 
@@ -46,8 +48,8 @@ def is_footfall(state: Record, beat_s: float, steps_s: Floats, clean: bool, expe
     if abs(steps_in(rr_s + last_rr_s, beat_s, steps_s) - 1) < _IN_TURN_SHARE:
         return True
     # A beat that has been seen out of step may come back in step after a disturbance.
-    state.drifted_in |= heartlike and expected and state.seen_out_of_step >= _PROVEN_AFTER_BEATS
-    if state.drifted_in:
+    state.drifted_in |= heartlike and expected
+    if state.drifted_in and _is_proven(state):
         return bool(state.doubt_in_step > _MOST_DOUBT / 2)
     return bool(state.locked_run >= _SUSPECT_AFTER_BEATS)
 
@@ -67,6 +69,20 @@ def _follow_phase(state: Record, phase: float) -> None:
         state.locked_phase = phase
         state.slips = state.doubt_in_step = 0
     state.step_phase = phase
+
+
+@compiled_in_place
+def may_be_footfalls(state: Record, rr_s: float, now_s: float, steps_s: Floats) -> bool:
+    """Whether a rhythm with this interval could be the steps, or the strides."""
+    steps = steps_in(rr_s, now_s, steps_s)
+    tolerance = _SAME_RATE_SHARE if _is_proven(state) else _NEAR_RATE_SHARE
+    return bool(min(abs(steps - 1), abs(steps / 2 - 1)) < tolerance)
+
+
+@compiled_in_place
+def _is_proven(state: Record) -> bool:
+    """Whether the remembered beat has been seen out of step, so that it is no footfall itself."""
+    return bool(state.seen_out_of_step >= _PROVEN_AFTER_BEATS)
 
 
 @compiled_in_place
