@@ -10,10 +10,10 @@ import numpy as np
 import pygame
 
 from benchmarks.measuring import Figure
-from cpsjt.live.runner import LiveTest
-from cpsjt.live.simulation import SimulatedRig
-from cpsjt.live.window_display import WindowDisplay
 from cpsjt.log import Kind
+from cpsjt.simulation.rig import SimulatedRig
+from cpsjt.station.runner import LiveTest
+from cpsjt.ui.window import WindowDisplay
 from game.window import Window
 from tests.support.simulated import brisk
 from tests.support.sound import click_intervals_s

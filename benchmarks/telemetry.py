@@ -14,8 +14,8 @@ import numpy as np
 from rich.console import Console
 
 from benchmarks.measuring import Figure
-from cpsjt.live.runner import LiveTest
-from cpsjt.live.simulation import SimulatedRig
+from cpsjt.simulation.rig import SimulatedRig
+from cpsjt.station.runner import LiveTest
 from cpsjt.telemetry.broker import Broker
 from cpsjt.telemetry.station import Station
 from cpsjt.trial.precompile import precompile

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from cpsjt.errors import InputError
-from cpsjt.records import recording
-from cpsjt.records.session import open_session
-from cpsjt.study import batch
+from cpsjt.sessions.session import open_session
+from cpsjt.study import batch, recordings
 from cpsjt.study.folder import Study
 from cpsjt.study.manifest import overrides_from
 from cpsjt.trial.analysis import Analysis
@@ -49,7 +48,7 @@ def analyse(
     paths: Paths, *, study: str | Path = "study", **values: Unpack[ImportValues]
 ) -> Analysis:
     """One recording's signals, beats, heart-rate curve and features."""
-    return recording.analyse(*_only(_plan(paths, Study(study), values)))
+    return recordings.analyse(*_only(_plan(paths, Study(study), values)))
 
 
 def rejudge(path: str | Path) -> Rejudged:
@@ -80,7 +79,7 @@ def report(
 
 def export(paths: Paths, folder: str | Path) -> list[Path]:
     """Write one recording as EDF+ and CSV files, and return their paths."""
-    from cpsjt.records.export import Format, write_exports
+    from cpsjt.study.export import Format, write_exports
 
     analysis = analyse(paths)
     return write_exports(

@@ -35,10 +35,10 @@ def features(
     ] = None,
 ) -> None:
     """Print a CSV row for each recording: sessions, or other apps' files."""
-    from cpsjt.records.table_output import check_table_name, result_row
     from cpsjt.study import batch
     from cpsjt.study.folder import Study, case_row
     from cpsjt.study.manifest import Overrides
+    from cpsjt.tables.writing import check_table_name, result_row
     from cpsjt.trial.result import FLAG_WORDS, Flag
 
     folder = Study(study)
@@ -112,10 +112,10 @@ def export(
     study: options.OwnStudy = None,
 ) -> None:
     """Write raw signals as EDF+ and CSV, and beats and per-second series as CSV."""
-    from cpsjt.records.export import Format, write_exports
-    from cpsjt.records.recording import analyse
     from cpsjt.study import batch
+    from cpsjt.study.export import Format, write_exports
     from cpsjt.study.manifest import Overrides
+    from cpsjt.study.recordings import analyse
 
     folder, errors = options.study_of(study, paths), []
     jobs = batch.plan(paths, Overrides(), folder)

@@ -60,7 +60,7 @@ def predict(
     out: options.TableOut = None,
 ) -> None:
     """Estimate VO2max afresh for the study's tests, or apply a published equation to a table."""
-    from cpsjt.records.table_output import result_row
+    from cpsjt.tables.writing import result_row
 
     if equation:
         from cpsjt.study.equation_table import apply_equation
@@ -166,8 +166,8 @@ def simulate(
     protocol: options.ProtocolName = "default",
 ) -> None:
     """Build a study of simulated people, with laboratory values, to try `fit` and `compare`."""
-    from cpsjt.live.cohort import simulate_study
-    from cpsjt.records.files import load_protocol
+    from cpsjt.files import load_protocol
+    from cpsjt.simulation.cohort import simulate_study
     from cpsjt.study.folder import Study
 
     folder = Study(study)

@@ -18,7 +18,7 @@ def print_json(value: object) -> None:
 
 
 def put_table(rows: Sequence[Mapping[str, object]], out: Path | None) -> None:
-    from cpsjt.records.table_output import csv_text, write_table
+    from cpsjt.tables.writing import csv_text, write_table
 
     if out:
         write_table(out, rows)

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from cpsjt.cli.output import say
-from cpsjt.live.display import Display
-from cpsjt.live.terminal_display import TerminalDisplay
-from cpsjt.records.files import safe_name
+from cpsjt.files import safe_name
 from cpsjt.telemetry.broker import Broker
 from cpsjt.telemetry.station import Station
+from cpsjt.ui.display import Display
+from cpsjt.ui.terminal import TerminalDisplay
 
 
 @contextmanager
@@ -19,7 +19,7 @@ def open_display(
 ) -> Iterator[Display]:
     """Closing the window leaves the block quietly."""
     if not headless:
-        from cpsjt.live.window_display import WindowDisplay
+        from cpsjt.ui.window import WindowDisplay
         from game.window import NoDisplayError, Window, WindowClosedError
 
         try:

@@ -11,7 +11,7 @@ from cpsjt.cli.output import print_columns, print_json, say
 from cpsjt.errors import InputError
 
 if TYPE_CHECKING:
-    from cpsjt.live.visit import Visits
+    from cpsjt.station.visit import Visits
     from cpsjt.trial.result import Result
 
 Speed = Annotated[
@@ -43,11 +43,11 @@ def demo(
 ) -> None:
     """Play a whole test on a simulated strap."""
     from cpsjt.cli.screens import open_display, open_station
-    from cpsjt.live.demo import demo_rig, demo_setup, fault_names, regressors_note
-    from cpsjt.live.viewing import summary_of
-    from cpsjt.live.visit import Visits
-    from cpsjt.records.files import load_protocol
+    from cpsjt.files import load_protocol
+    from cpsjt.simulation.demo import demo_rig, demo_setup, fault_names, regressors_note
+    from cpsjt.station.visit import Visits
     from cpsjt.study.folder import Study
+    from cpsjt.ui.presenter import summary_of
 
     if fault == "list":
         print("\n".join(fault_names()))
@@ -74,7 +74,7 @@ def scan(
     seconds: Annotated[float, Option(min=0.5, max=120, help="How long to listen.")] = 5.0,
 ) -> None:
     """List the straps in range, with their signal strength."""
-    from cpsjt.live.rig import Rig
+    from cpsjt.station.rig import Rig
     from cpsjt.straps.discovery import choose
 
     straps = Rig().scan(seconds)
@@ -109,11 +109,11 @@ def run(
     from concurrent.futures import ThreadPoolExecutor
 
     from cpsjt.cli.screens import open_display, open_station
-    from cpsjt.live.rig import Rig
-    from cpsjt.live.terminal_display import TerminalDisplay
-    from cpsjt.live.visit import Visits
-    from cpsjt.records.files import load_protocol
+    from cpsjt.files import load_protocol
+    from cpsjt.station.rig import Rig
+    from cpsjt.station.visit import Visits
     from cpsjt.study.folder import Study
+    from cpsjt.ui.terminal import TerminalDisplay
 
     folder, rules, rig = Study(study), load_protocol(protocol), Rig()
     person = folder.testable(participant) if participant else None
@@ -152,11 +152,11 @@ def replay(
     from dataclasses import replace
 
     from cpsjt.cli.screens import open_display, open_station
-    from cpsjt.live.playback import Playback
-    from cpsjt.live.terminal_display import TerminalDisplay
-    from cpsjt.live.viewing import summary_of
-    from cpsjt.records.recording import analyse, stored_result
-    from cpsjt.records.session import open_session
+    from cpsjt.sessions.session import open_session
+    from cpsjt.station.playback import Playback
+    from cpsjt.study.recordings import analyse, stored_result
+    from cpsjt.ui.presenter import summary_of
+    from cpsjt.ui.terminal import TerminalDisplay
 
     session = open_session(file)
     playback = Playback(session, speed or 1)
@@ -214,8 +214,8 @@ def monitor(
 
 def _rejudge(file: Path, as_json: bool) -> None:
     from cpsjt.api import rejudge
-    from cpsjt.records.recording import stored_result
-    from cpsjt.records.session import open_session
+    from cpsjt.sessions.session import open_session
+    from cpsjt.study.recordings import stored_result
 
     today = rejudge(file)
     if as_json:

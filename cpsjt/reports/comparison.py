@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from cpsjt.regression.comparison import Comparison
 from cpsjt.reports.page import GOLD, GREY, INK, TEAL, data_url, plot_style, write_page
 from cpsjt.study.modelling import Compared
-from cpsjt.vo2max.comparison import Comparison
 
 _MOST_POINTS, _MOST_BARS = 1500, 15
 

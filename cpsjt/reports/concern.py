@@ -1,6 +1,6 @@
 """Stops after which the person needs checking. The screens and the report say the same."""
 
-from cpsjt.trial.facts import StopReason
+from cpsjt.trial.records import StopReason
 from cpsjt.trial.result import Result
 
 CHECK_THEM = "Check the person, then the strap."

@@ -11,8 +11,8 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from cpsjt import __version__
-from cpsjt.records.files import write_text
-from cpsjt.trial.facts import STOP_WORDS
+from cpsjt.files import write_text
+from cpsjt.trial.records import STOP_WORDS
 from cpsjt.trial.result import FLAG_WORDS
 
 INK, RED, TEAL, GOLD, GREY = "#1d2433", "#c8323c", "#0f8b88", "#c98a12", "#8a92a3"

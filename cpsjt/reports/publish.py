@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cpsjt.records.files import check_readable
-from cpsjt.records.recording import analyse
-from cpsjt.records.salvage import salvage
-from cpsjt.records.session import is_session, open_session
+from cpsjt.files import check_readable
 from cpsjt.reports.single_test import write_test_report
 from cpsjt.reports.whole_study import write_study_report
+from cpsjt.sessions.salvage import salvage
+from cpsjt.sessions.session import is_session, open_session
 from cpsjt.study.folder import Study, updated
+from cpsjt.study.recordings import analyse
 from cpsjt.trial.analysis import Declared
 from cpsjt.vo2max.cases import Case
 

@@ -9,17 +9,17 @@ from matplotlib.figure import Figure
 
 from cpsjt.errors import is_disk_full
 from cpsjt.log import CONNECTED, Kind
-from cpsjt.records.fault import FAULT_WORDS
-from cpsjt.records.session import Session
 from cpsjt.reports.concern import CHECK_THEM, concern_about
 from cpsjt.reports.ecg_strips import AROUND_THE_STOP_S, AT_THE_STOP_S, beat_rates, ecg_strips
 from cpsjt.reports.page import GOLD, GREY, INK, RED, TEAL, data_url, plot_style, write_page
-from cpsjt.reports.second_opinion import beat_agreement, resting_variability
+from cpsjt.reports.signal_quality import beat_agreement, resting_variability
+from cpsjt.sessions.fault import FAULT_WORDS
+from cpsjt.sessions.session import Session
 from cpsjt.straps.decoder import Decoder
 from cpsjt.trial.analysis import Analysis
-from cpsjt.trial.facts import Phase
 from cpsjt.trial.features import aerobic_share
 from cpsjt.trial.per_second import per_second
+from cpsjt.trial.records import Phase
 from cpsjt.trial.result import Result
 
 _BEFORE_S = 60

@@ -11,15 +11,15 @@ from pathlib import Path
 import numpy as np
 
 from cpsjt.errors import CpsjtError, InputError
+from cpsjt.files import SESSION_SUFFIX
 from cpsjt.progress import Progress, no_progress
-from cpsjt.records.files import SESSION_SUFFIX
-from cpsjt.records.recording import IN_FOLDERS, analyse, files_in, group_siblings
 from cpsjt.study.folder import Study
 from cpsjt.study.manifest import Overrides, read_manifest
+from cpsjt.study.recordings import IN_FOLDERS, analyse, files_in, group_siblings
 from cpsjt.study.roster import Roster, checked_participant
 from cpsjt.trial.analysis import ANONYMOUS, Declared
-from cpsjt.trial.facts import Source
 from cpsjt.trial.participant import Participant
+from cpsjt.trial.records import Source
 from cpsjt.trial.result import Result
 from cpsjt.vo2max.cases import Case
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from cpsjt.arrays import Floats
 from cpsjt.errors import InputError
-from cpsjt.records.cells import Heading
-from cpsjt.records.tables import Table
+from cpsjt.regression.dataset import DEMOGRAPHICS
 from cpsjt.study.people import FIELD_OF, SPELLINGS, read_field
-from cpsjt.vo2max.dataset import DEMOGRAPHICS
+from cpsjt.tables.cells import Heading
+from cpsjt.tables.reading import Table
 from cpsjt.vo2max.measures import DERIVED, Measures
 
 MOST_ROWS = 100_000

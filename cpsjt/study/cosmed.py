@@ -8,8 +8,8 @@ import numpy as np
 
 from cpsjt.arrays import Floats
 from cpsjt.errors import InputError
-from cpsjt.records.cells import Heading
-from cpsjt.records.tables import Document
+from cpsjt.tables.cells import Heading
+from cpsjt.tables.reading import Document
 
 _COLUMNS = ("t", "vo2kg", "hr")
 _VO2_MEAN_S = 30.0

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from cpsjt.errors import InputError
-from cpsjt.records.tables import Document
 from cpsjt.study.columns import Columns
 from cpsjt.study.people import FIELD_OF
+from cpsjt.tables.reading import Document
 from cpsjt.vo2max.equations import EQUATIONS, Equation, LackingError
 from cpsjt.vo2max.measures import Measures
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from cpsjt.errors import InputError
-from cpsjt.records.files import SESSION_SUFFIX, safe_name, write_text
-from cpsjt.records.session import Session, StillRecordingError, journal_of, open_session
-from cpsjt.records.table_output import result_row, write_table
+from cpsjt.files import SESSION_SUFFIX, safe_name, write_text
+from cpsjt.sessions.session import Session, StillRecordingError, journal_of, open_session
 from cpsjt.study.roster import Roster, read_roster
+from cpsjt.tables.writing import result_row, write_table
 from cpsjt.trial.participant import Participant
 from cpsjt.trial.result import Result
 from cpsjt.vo2max.calibration import FEWEST_PEOPLE, ModelFile, calibrate, trainable
@@ -101,7 +101,7 @@ class Study:
 
     def cases(self, sessions: Iterable[Session] | None = None) -> list[Case]:
         """These tests, or all, with their stored results."""
-        from cpsjt.records.recording import stored_result  # The roster does without numba.
+        from cpsjt.study.recordings import stored_result  # The roster does without numba.
 
         roster = self.roster()
         return [

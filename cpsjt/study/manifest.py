@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from cpsjt.errors import InputError
-from cpsjt.records.files import load_protocol
+from cpsjt.files import load_protocol
 from cpsjt.study.people import SPELLINGS, read_field
-from cpsjt.trial.facts import StopReason
 from cpsjt.trial.participant import MAX_HR_RANGE_BPM
 from cpsjt.trial.protocol import BUNDLED, Protocol
+from cpsjt.trial.records import StopReason
 
 _COLUMNS = {
     "file": ["file", "filename", "path", "filepath", "recording"],
@@ -48,7 +48,7 @@ class Overrides:
 
 def read_manifest(path: Path) -> dict[Path, Overrides]:
     """By file. Relative paths start from the manifest's folder."""
-    from cpsjt.records.tables import Document
+    from cpsjt.tables.reading import Document
 
     table = Document(path).table(lambda headings: any(h.name in _COLUMNS["file"] for h in headings))
     if table is None:

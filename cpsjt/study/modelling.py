@@ -11,16 +11,16 @@ import numpy as np
 from cpsjt.arrays import Floats
 from cpsjt.errors import InputError
 from cpsjt.progress import Progress, no_progress
-from cpsjt.records.cells import Heading
-from cpsjt.records.tables import Document
+from cpsjt.regression.comparison import PRESETS, Comparison, Preset, compare_models
+from cpsjt.regression.cross_validation import Scheme
+from cpsjt.regression.dataset import DEMOGRAPHICS, Dataset
+from cpsjt.regression.models import MODELS
 from cpsjt.study.columns import MOST_CATEGORIES, Columns
+from cpsjt.tables.cells import Heading
+from cpsjt.tables.reading import Document
 from cpsjt.vo2max.calibration import PAPER_MODELS
 from cpsjt.vo2max.cases import FEATURES
-from cpsjt.vo2max.comparison import PRESETS, Comparison, Preset, compare_models
-from cpsjt.vo2max.cross_validation import Scheme
-from cpsjt.vo2max.dataset import DEMOGRAPHICS, Dataset
 from cpsjt.vo2max.measures import DERIVED
-from cpsjt.vo2max.models import MODELS
 
 MOST_FEATURES = 200
 _DESCRIBED = ("aerobic_s", "anaerobic_s", "endured_s", "hrr_30_bpm", "hrr_60_bpm", "hrr_120_bpm")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from cpsjt.errors import InputError
 
 if TYPE_CHECKING:
-    from cpsjt.records.tables import Table
+    from cpsjt.tables.reading import Table
 
 _SPELLINGS = {
     "id": "id participant participantid subject subjectid pid code idcode pupil student studentid",

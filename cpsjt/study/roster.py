@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from pydantic import ValidationError
 
 from cpsjt.errors import InputError
-from cpsjt.records.cells import Heading
-from cpsjt.records.files import write_text
-from cpsjt.records.table_output import csv_text
+from cpsjt.files import write_text
 from cpsjt.study.people import SPELLINGS, read_field
+from cpsjt.tables.cells import Heading
+from cpsjt.tables.writing import csv_text
 from cpsjt.trial.participant import Participant
 from cpsjt.validation import problems
 
 if TYPE_CHECKING:
-    from cpsjt.records.tables import Table
+    from cpsjt.tables.reading import Table
 
 _ALWAYS_WRITTEN = ("id", "sex", "age_years", "height_cm", "weight_kg", "max_hr_bpm", "lab_vo2max")
 _MOST_FAULTS_SHOWN = 10
@@ -70,7 +70,7 @@ def checked_participant(values: Mapping[str, object]) -> Participant:
 
 
 def read_roster(path: Path) -> Roster:
-    from cpsjt.records.tables import Document
+    from cpsjt.tables.reading import Document
 
     def is_header(headings: Sequence[Heading]) -> bool:
         names = {heading.name for heading in headings}

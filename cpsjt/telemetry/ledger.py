@@ -4,7 +4,7 @@ import csv
 from pathlib import Path
 
 from cpsjt.errors import InputError
-from cpsjt.records.table_output import csv_text
+from cpsjt.tables.writing import csv_text
 from cpsjt.telemetry.messages import RESULT_FIELDS, Mode, Outcome
 
 _COLUMNS = ("test_id", "station", *RESULT_FIELDS)

@@ -13,12 +13,12 @@ from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 
 from cpsjt.errors import InputError
-from cpsjt.records.fault import Fault
-from cpsjt.records.files import safe_name
-from cpsjt.records.table_output import result_row
+from cpsjt.files import safe_name
+from cpsjt.sessions.fault import Fault
+from cpsjt.tables.writing import result_row
 from cpsjt.telemetry.broker import Broker
 from cpsjt.telemetry.messages import RESULT_FIELDS, Message, Mode, Outcome, Presence, State
-from cpsjt.trial.facts import Phase, Setup, Source
+from cpsjt.trial.records import Phase, Setup, Source
 from cpsjt.trial.result import Flag, Result
 from cpsjt.trial.status import Status
 

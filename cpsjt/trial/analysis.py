@@ -13,10 +13,10 @@ from cpsjt.straps.codec import Stream
 from cpsjt.straps.decoder import Decoder, TimedRate
 from cpsjt.straps.timing import TimedFrame
 from cpsjt.trial.believed_curve import believed_curve
-from cpsjt.trial.facts import RecordedTest, Source, StopReason
 from cpsjt.trial.features import AT_LIMIT_WITHIN_BPM, extract_features, midpoints_s, pace_flags
 from cpsjt.trial.participant import Participant, heart_limit
 from cpsjt.trial.protocol import Protocol, bundled_protocol
+from cpsjt.trial.records import RecordedTest, Source, StopReason
 from cpsjt.trial.result import Flag, Result
 
 ANONYMOUS = "(unknown)"

@@ -13,8 +13,8 @@ from cpsjt.errors import InputError
 from cpsjt.log import Entry, Kind
 from cpsjt.signals.gait import Gait
 from cpsjt.trial.chase import Chase, Cue
-from cpsjt.trial.facts import Command, Phase, RecordedTest, RecoveryAlarm, Setup, Stop, StopReason
 from cpsjt.trial.fusion import HeartRate
+from cpsjt.trial.records import Command, Phase, RecordedTest, RecoveryAlarm, Setup, Stop, StopReason
 from cpsjt.trial.recovery_watch import RecoveryWatch
 from cpsjt.trial.status import Status
 from cpsjt.trial.stop_rules import Situation, stop_reason

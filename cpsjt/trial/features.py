@@ -9,9 +9,9 @@ from cpsjt.arrays import Floats
 from cpsjt.signals.curve import HeartCurve
 from cpsjt.signals.irregularity import irregularity
 from cpsjt.signals.series import Intervals
-from cpsjt.trial.facts import Stop, StopReason
 from cpsjt.trial.participant import HeartLimit, Participant, heart_limit
 from cpsjt.trial.protocol import Protocol
+from cpsjt.trial.records import Stop, StopReason
 from cpsjt.trial.result import Flag, Result, why_invalid
 
 STEP_S = 0.1

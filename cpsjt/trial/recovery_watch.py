@@ -2,7 +2,7 @@
 
 import math
 
-from cpsjt.trial.facts import RecoveryAlarm
+from cpsjt.trial.records import RecoveryAlarm
 from cpsjt.trial.stop_rules import Situation, ecg_shows_fast_waves, heart_pauses, rate_jumps
 
 _SHOWN_FOR_S = 10.0

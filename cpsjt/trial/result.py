@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from cpsjt.trial.facts import STOP_WORDS, Source, StopReason
 from cpsjt.trial.protocol import Validity
+from cpsjt.trial.records import STOP_WORDS, Source, StopReason
 
 
 class Flag(StrEnum):

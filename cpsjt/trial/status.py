@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from cpsjt.straps.codec import StrapInfo
 from cpsjt.trial.chase import Cue
-from cpsjt.trial.facts import Phase, RecoveryAlarm, StopReason
 from cpsjt.trial.fusion import RateSource
+from cpsjt.trial.records import Phase, RecoveryAlarm, StopReason
 from cpsjt.trial.vitals import RecentEcg
 
 

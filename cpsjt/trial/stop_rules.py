@@ -8,11 +8,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cpsjt.signals.heart_rate import Run
-from cpsjt.trial.facts import StopReason
 from cpsjt.trial.fusion import CURRENT_S, RateSource, agree, swing_bpm
 from cpsjt.trial.heart import Heart, SourceRecord
 from cpsjt.trial.participant import HeartLimit
 from cpsjt.trial.protocol import Protocol
+from cpsjt.trial.records import StopReason
 
 _JITTER_S = 0.1
 _STEADY_SHARE = 0.15

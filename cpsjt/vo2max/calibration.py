@@ -9,10 +9,10 @@ from typing import Literal
 import numpy as np
 
 from cpsjt.errors import InputError
+from cpsjt.regression.dataset import Dataset, Predict
 from cpsjt.trial.result import Flag
 from cpsjt.validation import Checked
 from cpsjt.vo2max.cases import FEATURES, Case, Pool
-from cpsjt.vo2max.dataset import Dataset, Predict
 from cpsjt.vo2max.priors import Estimate, Peers
 
 FEWEST_PEOPLE = 20
@@ -84,7 +84,7 @@ class ModelFile(Checked):
 
 
 def paper_predictions(data: Dataset, features: Sequence[float]) -> dict[str, float]:
-    from cpsjt.vo2max.models import model_named
+    from cpsjt.regression.models import model_named
 
     person = np.array([features])
     return {name: float(model_named(name)(data, 0)(person)[0]) for name in PAPER_MODELS}
@@ -119,7 +119,7 @@ def calibrate(cases: Sequence[Case], model: str | None = None, seed: int = 0) ->
 def _validated(
     pool: Pool, rows: Sequence[TrainingRow], model: str | None, seed: int
 ) -> Calibration:
-    from cpsjt.vo2max.cross_validation import Scheme, cross_validate
+    from cpsjt.regression.cross_validation import Scheme, cross_validate
 
     data = _dataset(rows)
     errors = {
@@ -152,7 +152,7 @@ def _clear_best(errors: dict[str, np.ndarray]) -> str:
 
 @lru_cache(maxsize=4)
 def _fitted(model: str, rows: tuple[TrainingRow, ...], seed: int) -> Predict:
-    from cpsjt.vo2max.models import model_named
+    from cpsjt.regression.models import model_named
 
     return model_named(model)(_dataset(rows), seed)
 

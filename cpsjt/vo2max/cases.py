@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from cpsjt.trial.facts import Source
 from cpsjt.trial.participant import Participant
+from cpsjt.trial.records import Source
 from cpsjt.trial.result import Flag, Result
 from cpsjt.vo2max.measures import Measures
 

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from cpsjt.live.simulation import SimulatedRig
 from cpsjt.log import DOWN, Entry, Kind
+from cpsjt.simulation.rig import SimulatedRig
 from cpsjt.straps import link
 from cpsjt.straps.discovery import choose, scan
 from firmware_sim.faults import Faults

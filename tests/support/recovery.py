@@ -1,7 +1,7 @@
 """Recoveries with alarms and stop reasons of a test's choosing, whatever the heart does."""
 
 from cpsjt.trial.engine import Engine
-from cpsjt.trial.facts import Phase
+from cpsjt.trial.records import Phase
 
 
 def recover_with(monkeypatch, changes):

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from cpsjt.live.runner import LiveTest
-from cpsjt.live.simulation import SimulatedRig
+from cpsjt.simulation.rig import SimulatedRig
+from cpsjt.station.runner import LiveTest
 from cpsjt.trial.protocol import parse_protocol
 from firmware_sim.athlete import Athlete
 from firmware_sim.physique import Physique

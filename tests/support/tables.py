@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 import cpsjt
-from cpsjt.trial.facts import Source
+from cpsjt.trial.records import Source
 from cpsjt.vo2max.cases import Case
 
 

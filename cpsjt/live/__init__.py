@@ -1,1 +1,0 @@
-"""Joins strap, engine, recorder, window and MQTT into a running test."""

@@ -1,1 +1,0 @@
-"""Files: our own sessions, other apps' recordings, users' tables, and exports."""

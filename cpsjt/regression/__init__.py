@@ -1,0 +1,1 @@
+"""Regression models, their selection and their cross-validation."""

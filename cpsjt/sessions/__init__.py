@@ -1,0 +1,1 @@
+"""The session file, which holds one test."""

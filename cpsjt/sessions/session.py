@@ -1,0 +1,152 @@
+"""The session file: one SQLite database that holds one test. docs/data.md gives the schema."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from cpsjt.errors import InputError
+from cpsjt.files import SESSION_SUFFIX, check_readable
+from cpsjt.log import Entry
+from cpsjt.sessions.fault import Fault
+from cpsjt.trial.records import Debrief, Phase, RecordedTest, Setup, Stop, StopReason
+from cpsjt.trial.result import Result
+
+FORMAT_VERSION = 2
+"""Version 2 has the tables of version 1, with more facts, stop reasons, flags and settings."""
+APPLICATION_ID = int.from_bytes(b"SJOG")
+SCHEMA = f"""
+    BEGIN;
+    PRAGMA application_id = {APPLICATION_ID};
+    PRAGMA user_version = {FORMAT_VERSION};
+    CREATE TABLE facts (name TEXT PRIMARY KEY, json TEXT NOT NULL);
+    CREATE TABLE phases (time_s REAL NOT NULL, phase TEXT NOT NULL);
+    CREATE TABLE log (time_s REAL NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, data BLOB);
+"""
+SET_FACT = "INSERT OR REPLACE INTO facts VALUES (?, ?)"
+RESULT = TypeAdapter(Result)
+
+
+class StillRecordingError(InputError):
+    """Another process is writing this session."""
+
+
+@dataclass(frozen=True)
+class Session:
+    path: Path
+    test: RecordedTest
+    phase_changes: list[tuple[float, Phase]]
+    result: Result | None
+    """None if the recording died before its end."""
+    debrief: Debrief
+    fault: Fault | None = None
+
+    def entries(self, *, ticks: bool = True, whole: bool = False) -> list[Entry]:
+        """The log. Unless it is wanted `whole`, an entry that ended the engine is left out."""
+        query = "SELECT * FROM log WHERE kind != ? AND rowid IS NOT ? ORDER BY rowid"
+        left_out = [
+            "" if ticks else "tick",
+            self.fault.log_row if self.fault and not whole else None,
+        ]
+        as_entry = partial(tuple.__new__, Entry)  # Entry._make, less a Python call for each row.
+        with _reading(self.path) as database:
+            return list(map(as_entry, database.execute(query, left_out)))
+
+
+def is_session(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(15) == b"SQLite format 3"
+
+
+def open_session(path: Path) -> Session:
+    check_readable(path)
+    if path.suffix != SESSION_SUFFIX and not is_session(path):
+        raise InputError(
+            f"{path} is not a {SESSION_SUFFIX} session. Other apps' recordings go to `cpsjt "
+            "features`, and a table of people to `cpsjt predict --equation`."
+        )
+    with _reading(path) as database:
+        facts = dict(database.execute("SELECT name, json FROM facts"))
+        rows = database.execute("SELECT * FROM phases ORDER BY rowid")
+        changes = [(time_s, Phase(phase)) for time_s, phase in rows]
+        last = database.execute("SELECT time_s FROM log ORDER BY rowid DESC LIMIT 1").fetchone()
+        end_s = last[0] if last else 0.0
+        if "stop" in facts:
+            stop = Stop.model_validate_json(facts["stop"])
+        else:
+            start_s = next((time_s for time_s, phase in changes if phase is Phase.EXERCISE), None)
+            stop = Stop(reason=StopReason.INTERRUPTED, time_s=end_s, exercise_start_s=start_s)
+        return Session(
+            path,
+            RecordedTest(setup=Setup.model_validate_json(facts["setup"]), stop=stop, end_s=end_s),
+            changes,
+            RESULT.validate_json(facts["result"]) if "result" in facts else None,
+            Debrief.model_validate_json(facts.get("debrief", "{}")),
+            Fault.model_validate_json(facts["fault"]) if "fault" in facts else None,
+        )
+
+
+def add_debrief(path: Path, debrief: Debrief) -> None:
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(SET_FACT, ("debrief", debrief.model_dump_json()))
+
+
+def add_result(path: Path, result: Result) -> None:
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(SET_FACT, ("result", RESULT.dump_json(result).decode()))
+
+
+def journal_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}-journal")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with ExitStack() as stack:
+            uri = f"{path.absolute().as_uri()}?mode=ro"
+            database = stack.enter_context(closing(sqlite3.connect(uri, timeout=0.1, uri=True)))
+            if _needs_recovery(database, path):
+                # Rolling the journal back writes, and a reader must not change the evidence.
+                copy = Path(stack.enter_context(tempfile.TemporaryDirectory())) / path.name
+                shutil.copyfile(path, copy)
+                shutil.copyfile(journal_of(path), journal_of(copy))
+                database = stack.enter_context(closing(sqlite3.connect(copy)))
+            _check_format(database, path)
+            yield database
+    except InputError:
+        raise
+    except (sqlite3.Error, ValidationError, KeyError, ValueError) as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(
+            f"{path} is damaged or is not a session ({cause}). Copy it again from where it was "
+            "recorded."
+        ) from error
+
+
+def _needs_recovery(database: sqlite3.Connection, path: Path) -> bool:
+    try:
+        database.execute("PRAGMA user_version")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise StillRecordingError(
+                f"{path} is still being recorded. Wait for its end."
+            ) from None
+        if journal_of(path).exists():
+            return True
+        raise
+    return False
+
+
+def _check_format(database: sqlite3.Connection, path: Path) -> None:
+    if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise InputError(f"{path} is a database, but not a cpsjt session. Check the path.")
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version > FORMAT_VERSION:
+        raise InputError(f"{path} has format {version}, from a newer cpsjt. Update cpsjt.")

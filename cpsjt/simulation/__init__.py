@@ -1,0 +1,1 @@
+"""The demo and simulated studies, run through the real station."""

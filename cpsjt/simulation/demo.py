@@ -1,0 +1,66 @@
+"""The demo's runner, strap and closing scores. All are simulated."""
+
+import csv
+from importlib.resources import files
+
+import numpy as np
+
+from cpsjt.errors import InputError
+from cpsjt.regression.dataset import Dataset
+from cpsjt.simulation.rig import MAKES, SimulatedRig, watchable_speed
+from cpsjt.station.subprocesses import run_apart
+from cpsjt.study.folder import Study
+from cpsjt.trial.analysis import Analysis
+from cpsjt.trial.protocol import Protocol, bundled_protocol
+from cpsjt.trial.records import Setup
+from cpsjt.vo2max.calibration import paper_predictions
+from cpsjt.vo2max.cases import FEATURES, Case
+from firmware_sim.faults import rehearsals
+
+_FAULT_AFTER_S = 90.0
+
+
+def fault_names() -> list[str]:
+    return list(rehearsals(0))
+
+
+def demo_rig(
+    seed: int, make: str, fault: str, speed: float | None, protocol: Protocol, *, operates: bool
+) -> SimulatedRig:
+    """A fault that comes in mid-test comes about 80 s into the exercise."""
+    phases = protocol.phases
+    faults = rehearsals(phases.practice_s + phases.rest_s + phases.countdown_s + _FAULT_AFTER_S)
+    for kind, name, known in (("make", make, MAKES), ("fault", fault, faults)):
+        if name not in known:
+            raise InputError(f"No {kind} is called {name!r}. Choose from: {', '.join(known)}.")
+    return SimulatedRig(seed, make, faults[fault], speed or watchable_speed, operates=operates)
+
+
+def demo_setup(rig: SimulatedRig, protocol: Protocol, study: Study) -> Setup:
+    """Without a laboratory value, so that one demo does not calibrate the next."""
+    setup = rig.setup(protocol)
+    (person,) = study.add([setup.participant.model_copy(update={"lab_vo2max": None})])
+    return setup.model_copy(update={"participant": person})
+
+
+def simulated_cohort() -> list[dict[str, str]]:
+    """The valid tests of `cpsjt simulate --participants 44`, kept so that a demo need not wait."""
+    table = files("cpsjt.simulation") / "simulated_cohort.csv"
+    return list(csv.DictReader(table.read_text(encoding="utf-8").splitlines()))
+
+
+def regressors_note(analysis: Analysis) -> tuple[str, ...]:
+    case = Case(analysis.participant, analysis.result)
+    if not case.counts or analysis.protocol != bundled_protocol():
+        return ()
+    rows = np.array(
+        [[row[name] for name in (*FEATURES, "lab_vo2max")] for row in simulated_cohort()],
+        dtype=np.float64,
+    )
+    data = Dataset(rows[:, :-1], rows[:, -1], FEATURES, np.arange(len(rows)), rows[:, 0])
+    values = run_apart(paper_predictions, data, case.features)
+    scores = ", ".join(f"{name} {value:.1f}" for name, value in values.items())
+    return (
+        f"SIMULATED: the paper's regressors, trained on {len(rows)} simulated people, give "
+        f"VO2max {scores}.",
+    )

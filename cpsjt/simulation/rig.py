@@ -1,0 +1,113 @@
+"""A rig with a virtual athlete, strap and clock, behind the same bleak client as a real one."""
+
+import asyncio
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from cpsjt.station.rig import Rig
+from cpsjt.straps.discovery import Bluetooth, FoundStrap
+from cpsjt.trial.participant import SCREENING_QUESTIONS, Consent, Participant, Screening
+from cpsjt.trial.protocol import Protocol
+from cpsjt.trial.records import Command, Phase, Setup, Source
+from cpsjt.trial.status import Status
+from firmware_sim.athlete import Athlete
+from firmware_sim.cable import cable_backends
+from firmware_sim.faults import Faults
+from firmware_sim.firmware import Firmware
+from firmware_sim.movesense import Movesense
+from firmware_sim.physique import Physique
+from firmware_sim.polar import PolarH10
+from firmware_sim.virtual_time import VirtualTimeLoop
+
+MAKES: dict[str, type[Firmware]] = {
+    "polar": PolarH10,
+    "movesense": Movesense,
+    "heart-rate": Firmware,
+}
+_OPERATOR_WAITS_S = 6.0
+
+
+def watchable_speed(status: Status) -> float:
+    """Hurries the sitting, and lingers on the countdown and the stop: about 90 s in all."""
+    if status.phase is Phase.RECOVERY and status.phase_s < 6:
+        return 2.0
+    return {Phase.CHECK: 3, Phase.PRACTICE: 4, Phase.COUNTDOWN: 2, Phase.EXERCISE: 7}.get(
+        status.phase, 30
+    )
+
+
+@dataclass
+class SimulatedRig(Rig):
+    seed: int
+    make: str = "polar"
+    faults: Faults = field(default_factory=Faults)
+    speed: float | Callable[[Status], float] = math.inf
+    over_radio: bool = True
+    """Through Bumble's Bluetooth stack, or else wired straight to the firmware."""
+    operates: bool = True
+    """Whether a simulated operator presses the keys."""
+    physique: Physique | None = None
+    recorded_beats_s: Sequence[float] = ()
+    """Beats to follow instead of the model's, timed from the start of the session."""
+    source = Source.SIMULATED
+
+    def __post_init__(self) -> None:
+        self._wear(self.physique or Physique.draw(self.seed))
+
+    @property
+    def found(self) -> FoundStrap:
+        return FoundStrap(self.strap.name, self.strap.address, 0)
+
+    def setup(self, protocol: Protocol, participant_id: str | None = None) -> Setup:
+        """The athlete as a screened participant whose laboratory values are known."""
+        physique = self.athlete.physique
+        participant = Participant(
+            id=participant_id or f"SIM-{self.seed}",
+            sex=physique.sex,
+            age_years=physique.age_years,
+            height_cm=physique.height_cm,
+            weight_kg=physique.weight_kg,
+            max_hr_bpm=physique.max_hr_bpm,
+            lab_vo2max=physique.vo2max,
+        )
+        return Setup(
+            participant=participant,
+            screening=Screening(
+                consent=Consent.OWN, answers=dict.fromkeys(SCREENING_QUESTIONS, False)
+            ),
+            protocol=protocol,
+            source=self.source,
+            started_at=datetime.now().astimezone(),
+        )
+
+    def prepare(self, setup: Setup) -> None:
+        self._wear(replace(self.athlete.physique, max_hr_bpm=setup.limit.max_hr_bpm))
+
+    def observe(self, status: Status) -> Command | None:
+        self.athlete.hear(self._loop.time(), status.target_spm)
+        if callable(self.speed):
+            self._loop.speed = self.speed(status)
+        if self.operates and status.ready and status.phase_s >= _OPERATOR_WAITS_S:
+            return Command.GO
+        watched = self.operates and status.phase is Phase.EXERCISE and not status.judges_pace
+        return Command.CAUGHT if watched and self.athlete.is_spent else None
+
+    def _wear(self, physique: Physique) -> None:
+        self.athlete = Athlete(physique, self.seed)
+        self.athlete.follow(self.recorded_beats_s)
+        self.strap = MAKES[self.make](
+            self.athlete, lambda: self._loop.time(), self.seed, self.faults
+        )
+
+    def _new_loop(self) -> asyncio.AbstractEventLoop:
+        self._loop = VirtualTimeLoop(3.0 if callable(self.speed) else self.speed)
+        return self._loop
+
+    async def _bluetooth(self) -> Bluetooth:
+        if not self.over_radio:
+            return Bluetooth(*await cable_backends([self.strap]))
+        from firmware_sim.radio import radio_backends
+
+        return Bluetooth(*await radio_backends([self.strap]))

@@ -1,0 +1,63 @@
+"""Gives a test its result and finishes its file, however the test ended."""
+
+import sqlite3
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from cpsjt.log import Entry
+from cpsjt.sessions.fault import Fault, FaultKind
+from cpsjt.sessions.salvage import salvage, without_signals
+from cpsjt.sessions.session import add_result, open_session
+from cpsjt.station.hangs import HungError, within
+from cpsjt.trial.analysis import Analysis, analyse_test, decode_log
+from cpsjt.trial.records import RecordedTest
+from cpsjt.trial.result import Result
+
+ANALYSIS_TIMEOUT_S = 120.0
+"""An analysis takes under a second, but the first after installing has code to compile."""
+
+Estimate = Callable[[Result], Result]
+
+
+def analyse_whole(entries: Sequence[Entry], test: RecordedTest, estimate: Estimate) -> Analysis:
+    analysis = within(ANALYSIS_TIMEOUT_S, lambda: analyse_test(decode_log(entries), test))
+    return _with_estimate(analysis, estimate)
+
+
+def analyse_saved(path: Path, estimate: Estimate) -> Analysis:
+    """Analyse a closed file that ended in a fault, and store the result if there is room."""
+    session = open_session(path)
+    try:
+        analysis = within(ANALYSIS_TIMEOUT_S, lambda: salvage(session))
+    except HungError:
+        analysis = without_signals(session)
+    # An estimate reads the whole study, which analyses any session that has no stored result.
+    _store(path, analysis.result)
+    analysis = _with_estimate(analysis, estimate)
+    _store(path, analysis.result)
+    return analysis
+
+
+def crash_from(error: BaseException, log_row: int | None = None) -> Fault:
+    first_line = str(error).partition("\n")[0]
+    return Fault(
+        kind=FaultKind.HANG if isinstance(error, HungError) else FaultKind.CRASH,
+        cause=": ".join(filter(None, [type(error).__name__, first_line])),
+        stack="".join(traceback.format_exception(error)),
+        log_row=log_row,
+    )
+
+
+def _with_estimate(analysis: Analysis, estimate: Estimate) -> Analysis:
+    try:
+        return replace(analysis, result=estimate(analysis.result))
+    except Exception as error:  # Nothing wrong with the study may cost this test its result.
+        return replace(analysis, result=replace(analysis.result, note=f"No estimate: {error}"))
+
+
+def _store(path: Path, result: Result) -> None:
+    with suppress(sqlite3.Error):  # The disk may be the fault. The file opens without a result.
+        add_result(path, replace(result, file=None))

@@ -1,0 +1,160 @@
+"""Any recording, recognised by its content and loaded as signals."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from cpsjt.errors import InputError
+from cpsjt.files import SESSION_SUFFIX, check_readable
+from cpsjt.sessions.session import Session, is_session, open_session
+from cpsjt.signals.series import Signals
+from cpsjt.trial.analysis import Analysis, Declared, analyse_import, analyse_test, decode_log
+from cpsjt.trial.records import RecordedTest, Source
+from cpsjt.trial.result import ESTIMATE_FLAGS, Flag, Result
+
+LONGEST_RECORDING_H = 48
+IN_FOLDERS = (SESSION_SUFFIX, ".txt", ".csv", ".tsv", ".edf", ".hea", ".rr")
+_SIBLING = re.compile(r"(.*?)(?:_(\d{8}_\d{6}))?_(ECG|ACC|RR|HR)", re.IGNORECASE)
+_SIBLINGS_START_WITHIN_S = 120
+_FEATURES = (
+    "peak_hr_bpm",
+    "aerobic_s",
+    "anaerobic_s",
+    "endured_s",
+    "extension_s",
+    "coverage",
+    "hrr_30_bpm",
+    "hrr_60_bpm",
+    "hrr_120_bpm",
+)
+
+
+@dataclass(frozen=True)
+class Recording:
+    signals: Signals
+    started_at: str | None = None
+    test: RecordedTest | None = None
+    """Set for one of our own tests, whose phases are known."""
+    simulated: bool = False
+    """For another format that says so."""
+    session: Session | None = None
+
+
+def files_in(paths: Iterable[Path]) -> list[Path]:
+    """The files named, and those that may be recordings in the folders named, each once."""
+    found: list[Path] = []
+    for path in paths:
+        inside = sorted(path.rglob("*")) if path.is_dir() else []
+        found += [
+            file
+            for file in inside
+            if file.suffix.lower() in IN_FOLDERS
+            and not file.name.startswith(".")
+            and file.is_file()
+        ]
+        if not path.is_dir():
+            header = path.with_suffix(".hea") if path.suffix in (".dat", ".atr") else path
+            found.append(header if header.exists() else path)
+    return list({file.resolve(): file for file in found}.values())
+
+
+@dataclass
+class _Siblings:
+    started_s: float
+    by_kind: dict[str, Path]
+
+    def has_room_for(self, kind: str, started_s: float) -> bool:
+        near = abs(started_s - self.started_s) <= _SIBLINGS_START_WITHIN_S
+        return near and kind not in self.by_kind
+
+    @property
+    def files(self) -> list[Path]:
+        """The ECG first."""
+        return [self.by_kind[kind] for kind in sorted(self.by_kind, key=lambda k: k != "ECG")]
+
+
+def group_siblings(files: Iterable[Path]) -> list[list[Path]]:
+    """Polar Sensor Logger writes a file per signal, named for the moment each one began."""
+    groups: list[_Siblings] = []
+    by_name: dict[tuple[Path, str], list[_Siblings]] = {}
+    for file in files:
+        match = _SIBLING.fullmatch(file.stem)
+        if not match:
+            groups.append(_Siblings(0.0, {"": file}))
+            continue
+        started_s, kind = _seconds(match[2]), match[3].upper()
+        namesakes = by_name.setdefault((file.parent, match[1].lower()), [])
+        group = next((g for g in reversed(namesakes) if g.has_room_for(kind, started_s)), None)
+        if group is None:
+            group = _Siblings(started_s, {})
+            groups.append(group)
+            namesakes.append(group)
+        group.by_kind[kind] = file
+    return [group.files for group in groups]
+
+
+def _seconds(stamp: str | None) -> float:
+    try:
+        return (datetime.strptime(stamp or "", "%Y%m%d_%H%M%S") - datetime.min).total_seconds()
+    except ValueError:
+        return 0.0
+
+
+def load_recording(files: Sequence[Path]) -> Recording:
+    """One file, or the sibling files of one recording."""
+    path = files[0]
+    check_readable(path)
+    if is_session(path) or path.suffix == SESSION_SUFFIX:
+        session = open_session(path)
+        signals = decode_log(session.entries(ticks=False))
+        return Recording(signals, test=session.test, session=session)
+    from cpsjt.importers import import_recording
+
+    recording = Recording(*import_recording(files))
+    if recording.signals.end_s > LONGEST_RECORDING_H * 3600:
+        raise InputError(
+            f"{path} spans {recording.signals.end_s / 3600:.0f} hours; the limit is "
+            f"{LONGEST_RECORDING_H}. Check its time column, or cut it to the test."
+        )
+    return recording
+
+
+def analyse(files: Sequence[Path], declared: Declared | None = None) -> Analysis:
+    """Compute a recording's features. A session keeps the estimate that was stored with it."""
+    recording = load_recording(files)
+    try:
+        if recording.test:
+            analysis = analyse_test(recording.signals, recording.test)
+        else:
+            analysis = analyse_import(
+                recording.signals, declared or Declared(), recording.started_at
+            )
+    except InputError as error:
+        raise InputError(f"{files[0]}: {error}") from None
+    result = analysis.result
+    if recording.simulated:
+        result = replace(result, source=Source.SIMULATED)
+    if recording.session:
+        result = _with_stored(result, recording.session)
+    return replace(analysis, result=replace(result, file=str(files[0])))
+
+
+def stored_result(session: Session) -> Result:
+    """The result as it was shown. One that was never reached is computed from what was saved."""
+    if session.result is None:
+        return analyse([session.path]).result
+    return replace(session.result, **session.debrief.model_dump(), file=str(session.path))
+
+
+def _with_stored(fresh: Result, session: Session) -> Result:
+    if session.result is None:
+        return fresh
+    stored = stored_result(session)
+    features = {name: getattr(fresh, name) for name in _FEATURES}
+    if replace(stored, **features) == stored:
+        return stored
+    flags = (*fresh.flags, Flag.RECOMPUTED, *(f for f in stored.flags if f in ESTIMATE_FLAGS))
+    note = fresh.note or stored.note
+    return replace(stored, **features, flags=flags, valid=fresh.valid, note=note)

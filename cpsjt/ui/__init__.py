@@ -1,0 +1,1 @@
+"""The presenter, the window and the terminal. They draw a view and return intents."""

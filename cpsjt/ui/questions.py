@@ -1,0 +1,130 @@
+"""What the operator is asked during a visit."""
+
+from collections.abc import Sequence
+
+from cpsjt.errors import InputError
+from cpsjt.straps.discovery import FoundStrap
+from cpsjt.study.roster import Roster, checked_participant
+from cpsjt.trial.participant import (
+    SCREENING_QUESTIONS,
+    Consent,
+    Participant,
+    Screening,
+    heart_limit,
+)
+from cpsjt.trial.protocol import Protocol
+from cpsjt.trial.records import Debrief
+from game.forms import Field, Form, Menu
+
+_NO_YES = ("No", "Yes")
+_NUMBERS = {
+    "age_years": "Age (years)",
+    "height_cm": "Height (cm), for the estimate",
+    "weight_kg": "Weight (kg), for the estimate",
+    "max_hr_bpm": "Max heart rate from a lab test (CPET), if known",
+    "ceiling_bpm": "Clinician's heart-rate ceiling, if any",
+}
+_CONSENTS = {"None": Consent.NONE, "Own": Consent.OWN, "Guardian": Consent.GUARDIAN}
+
+
+def limit_words(person: Participant, protocol: Protocol) -> str:
+    limit = heart_limit(person, protocol.limit)
+    if limit is None or person.age_years is None:
+        return "needs an age"
+    origin = "ceiling" if limit.lowered_by_ceiling else "from age" if limit.predicted else "CPET"
+    return f"stops at {limit.stop_hr_bpm:.0f} bpm ({origin})"
+
+
+def participant_menu(
+    people: Sequence[Participant], protocol: Protocol, message: str | None
+) -> Menu:
+    items = [(person.id, limit_words(person, protocol)) for person in people]
+    return Menu(
+        "Who is next?", "Choose a participant, or add one.", items, "Add a participant", message
+    )
+
+
+def participant_form(roster: Roster, typed_id: str) -> Form:
+    def objection(values: list[str]) -> str | None:
+        try:
+            person = participant_from(values)
+        except InputError as error:
+            return str(error)
+        if roster.get(person.id):
+            return f"{person.id} is already on the roster. Go back and choose them."
+        if person.age_years is None:
+            return "Enter the age: it decides who must consent."
+        return None if values[-1] else "Say whether they take such medication."
+
+    fields = [Field("ID (a code, not a name)", value=typed_id), Field("Sex", ("F", "M"))]
+    fields += [Field(label) for label in _NUMBERS.values()]
+    fields.append(Field("Beta blocker or other rate-limiting medication?", _NO_YES))
+    return Form("New participant", "Only the ID is shown during the test.", fields, objection)
+
+
+def participant_from(values: Sequence[str]) -> Participant:
+    participant_id, sex, *numbers, medication = values
+    given = {
+        name: text.replace(",", ".") or None for name, text in zip(_NUMBERS, numbers, strict=True)
+    }
+    return checked_participant(
+        given
+        | {
+            "id": participant_id,
+            "sex": sex or None,
+            "rate_limiting_medication": medication == "Yes",
+        }
+    )
+
+
+def screening_form(person: Participant, protocol: Protocol) -> Form:
+    fields = [
+        Field(
+            "Informed consent" + " (a minor needs a guardian's)" * person.is_child, list(_CONSENTS)
+        )
+    ]
+    fields += [Field(question, _NO_YES) for question in SCREENING_QUESTIONS.values()]
+    return Form(
+        f"Consent and screening: {person.id}",
+        f"Ask each question aloud. The test {limit_words(person, protocol)}.",
+        fields,
+        lambda values: screening_from(values).objection(person),
+    )
+
+
+def screening_from(values: Sequence[str]) -> Screening:
+    consent, *answers = values
+    return Screening(
+        consent=_CONSENTS.get(consent, Consent.NONE),
+        answers={key: a == "Yes" for key, a in zip(SCREENING_QUESTIONS, answers, strict=True) if a},
+    )
+
+
+def strap_menu(person: Participant, straps: Sequence[FoundStrap], message: str | None) -> Menu:
+    return Menu(
+        f"Which strap is {person.id} wearing?",
+        "Check the serial number printed on the sensor.",
+        [(strap.name, f"{strap.address}  ·  {strap.rssi_dbm} dBm") for strap in straps],
+        "Search again",
+        message,
+    )
+
+
+def debrief_form() -> Form:
+    def objection(values: list[str]) -> str | None:
+        allowed = ["", *map(str, range(11))]
+        return None if values[0] in allowed else "Exertion is a whole number from 0 to 10."
+
+    fields = [
+        Field("How hard was it? 0 is rest, 10 the hardest ever"),
+        Field("Why did it stop? Any symptoms?"),
+    ]
+    return Form(
+        "Sit and recover", "Keep the strap on. Both questions may be left empty.", fields, objection
+    )
+
+
+def debrief_from(form: Form) -> Debrief:
+    exertion, note = form.values
+    valid = exertion and form.objection(form.values) is None
+    return Debrief(exertion=int(exertion) if valid else None, stop_note=note or None)

@@ -1,0 +1,341 @@
+"""The roster, batches, exports and reports."""
+
+import csv
+import html
+import os
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import fastexcel
+import numpy as np
+import polars as pl
+import pyedflib
+import pytest
+import xlsxwriter
+
+import cpsjt
+from cpsjt.study.cosmed import read_cosmed
+from cpsjt.study.reliability import reliability
+from cpsjt.study.roster import read_roster
+from cpsjt.tables.writing import write_table
+from firmware_sim.faults import Faults
+from tests.support.simulated import brisk, physique, simulate, write_rr
+from tests.support.tables import made_up_cases
+
+ANN = cpsjt.Participant(
+    id="José 7", sex="F", age_years=25, height_cm=165.1, weight_kg=60.5, max_hr_bpm=191
+)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,sex,age_years,height_cm,weight_kg,max_hr_bpm\nJosé 7,F,25,165.1,60.5,191\n",
+        "Class 4b\r\n\r\nParticipant ID;Gender;Age (years);Height [cm];Body mass "
+        "(kg);HRmax\r\n;;;;;\r\nJosé 7;female;25;165,1;60,5;191\r\n",
+        "SUBJECT\tSEX\tAGE\tHeight (m)\tWeight\tMax HR (bpm)\n José 7 \t f\t25\t1.651\t60.5\t191.0",
+        "code|sex|age|height (in)|weight_kg|max heart rate|notes\nJosé "
+        "7|Female|25|65|60.5|191|hi\n",
+    ],
+    ids=range(4),
+)
+def test_rosters_as_people_keep_them(tmp_path, text, encoding):
+    (tmp_path / "people.csv").write_text(text, encoding=encoding, newline="")
+    assert list(read_roster(tmp_path / "people.csv").people.values()) == [ANN]
+
+
+def test_roster_commands(cli, tmp_path):
+    write_table(
+        tmp_path / "people.xlsx",
+        [{"ID": 7, "Name": "Somebody", "Sex": "male", "Weight (lb)": 154.5}],
+    )
+    assert "not copied: Name" in cli("roster", "import", "people.xlsx").stderr
+    cli("roster", "add", "7", "--max-hr", 188)
+    assert "max_hr_bpm 19" in cli("roster", "add", "7", "--max-hr", 19, fails=True).stderr
+    assert cli("roster", "list").stdout.splitlines()[1].split() == ["7", "M", "70.08", "188"]
+    assert "is not in" in cli("roster", "erase", "8", "--yes", fails=True).stderr
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("b,F,1.75,190", r"row 3, column 'Height \(cm\)': '1.75'"),
+        ("b,F,175,19", "row 3, column 'max hr': '19'"),
+        ("b,2,175,190", "row 3, column 'sex'.*M or F"),
+        ("A,F,175,190", "row 3.*twice"),
+        (",F,175,190", "row 3, column 'id'"),
+        ("b,F,175,5,190", "row 3.*more cells"),
+    ],
+)
+def test_implausible_rows_are_refused_by_row_and_column(tmp_path, row, words):
+    (tmp_path / "people.csv").write_text(f"id,sex,Height (cm),max hr\na,M,180,190\n{row}\n")
+    with pytest.raises(cpsjt.CpsjtError, match=rf"people\.csv, {words}"):
+        read_roster(tmp_path / "people.csv")
+
+
+@pytest.mark.parametrize(
+    ("title", "cell", "words"),
+    [
+        ("Max HR (predicted)", "200", "must be measured"),
+        ("HRmax (220-age)", "200", "must be measured"),
+        ("On beta blockers", "yes", "safety"),
+        ("Doctor's ceiling", "120", "safety"),
+        ("Heart rate ceiling", "?", "find out"),
+    ],
+)
+def test_a_column_that_could_raise_the_limit_unseen_is_refused(tmp_path, title, cell, words):
+    (tmp_path / "people.csv").write_text(f"id,age,{title}\na,20,{cell}\n")
+    with pytest.raises(cpsjt.CpsjtError, match=words):
+        read_roster(tmp_path / "people.csv")
+
+
+def test_nobody_is_tested_without_an_age(cli):
+    cli("roster", "add", "P1", "--max-hr", 200)
+    assert "with an age" in cli("run", "P1", fails=True).stderr
+
+
+def test_rewriting_the_roster_keeps_other_columns_and_survives_an_interruption(
+    tmp_path, monkeypatch
+):
+    study = cpsjt.Study(tmp_path)
+    study.roster_path.write_text("Spring term\nid;age;Class;Class\na;12;4b;choir\n")
+    study.add([ANN])
+    before = study.roster_path.read_text(encoding="utf-8")
+    assert (before[:12], before.splitlines()[2][-9:]) == ("Spring term\n", ",4b,choir")
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, "fsync", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        study.add([cpsjt.Participant(id="c")])
+    assert (study.roster_path.read_text(encoding="utf-8"), len(list(tmp_path.iterdir()))) == (
+        before,
+        1,
+    )
+
+
+@pytest.mark.parametrize("name", ["gasx_cosmed_ramp", "whippr_ramp_cosmed"])
+def test_cosmed_exports(shared, name):
+    path = shared / f"recordings/cosmed/{name}.xlsx"
+    sheet = fastexcel.read_excel(path).load_sheet(0, dtypes="string").to_polars()[2:]
+    breaths = sheet.select(
+        time=pl.col("t").str.slice(-8).str.to_datetime("%H:%M:%S"),
+        vo2=pl.col("VO2/Kg").cast(float),
+        hr=pl.col("HR").cast(float),
+    ).drop_nulls()
+    best = breaths.select(pl.col("vo2").rolling_mean_by("time", "30s")).max().item()
+    assert read_cosmed(path) == (
+        pytest.approx(breaths["hr"].max(), abs=2),
+        pytest.approx(best, abs=0.5),
+    )
+
+
+@pytest.fixture
+def folder(tmp_path, session_file):
+    recordings = tmp_path / "recordings"
+    (recordings / "p2").mkdir(parents=True)
+    for name in ("P10_day1.txt", "p2/rr.txt", "z.txt"):
+        write_rr(recordings / name, lambda t: 100 + t / 6, 600)
+    (recordings / "broken.csv").write_text("nothing here")
+    people = [
+        cpsjt.Participant(id=i, sex="M", age_years=30, height_cm=180, weight_kg=75, max_hr_bpm=bpm)
+        for i, bpm in (("P1", 170), ("P10", 190), ("P2", 180))
+    ]
+    cpsjt.Study(tmp_path / "study").add(people)
+    return recordings
+
+
+def test_a_batch_uses_roster_and_manifest_and_survives_a_bad_file(cli, folder, tmp_path):
+    (tmp_path / "manifest.csv").write_text(
+        "File;Participant;Max HR;End (s);Stop reason;Protocol\nz.txt;P1;190;420;Pace;default\n"
+    )
+    done = cli("features", "recordings", "study", "--manifest", "manifest.csv", fails=True)
+    rows = list(csv.DictReader(done.stdout.splitlines()))
+    assert [(row["participant"], row["stop_hr_bpm"], row["vo2max_basis"]) for row in rows] == [
+        ("P10", "180.0", ""),
+        ("", "", ""),
+        ("P2", "170.0", ""),
+        ("P1", "180.0", "reference"),
+        ("SIM-3", rows[4]["stop_hr_bpm"], ""),
+    ]
+    assert "broken.csv is not a recording" in rows[1]["error"]
+    assert float(rows[3]["extension_s"]) == pytest.approx(45, abs=1.5)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("file,max hr\nzz.txt,190", "'zz.txt' matches no file"),
+        ("file,run start\nz.txt,9", "ignored"),
+    ],
+)
+def test_a_slip_in_a_manifest_is_not_passed_over(folder, tmp_path, text, words):
+    (tmp_path / "m.csv").write_text(text)
+    with pytest.raises(cpsjt.CpsjtError, match=words):
+        cpsjt.features(folder / "z.txt", manifest=tmp_path / "m.csv")
+
+
+def test_erasing_a_person_takes_what_was_made_of_their_imports(cli, folder, tmp_path):
+    for command in ("report", "export"):
+        cli(command, "recordings/p2", "recordings/P10_day1.txt")
+    cli("roster", "erase", "p2", "--yes")
+    left = {path.name.partition(".")[0] for path in tmp_path.glob("study/*ports/**/*.*")}
+    assert left == {"P10_day1"}
+
+
+def test_a_workbook_with_several_sheets_of_people_is_not_half_read(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+        for name in "ab":
+            pl.DataFrame({"id": [name], "age": [12]}).write_excel(workbook, name)
+    with pytest.raises(cpsjt.CpsjtError, match="several sheets"):
+        read_roster(tmp_path / "a.xlsx")
+
+
+def test_the_output_never_replaces_an_input(cli, folder, session_file):
+    for out in ("recordings/broken.csv", "study/participants.csv", session_file):
+        before = (folder.parent / out).read_bytes()
+        cli("features", "recordings", "--out", out, fails=True)
+        assert (folder.parent / out).read_bytes() == before
+
+
+def test_workers_and_a_dask_cluster_give_the_same_table(folder, session_file):
+    from distributed import LocalCluster
+
+    alone = cpsjt.features([folder, session_file], max_hr_bpm=190)
+    assert cpsjt.features([folder, session_file], max_hr_bpm=190, workers=2) == alone
+    with LocalCluster(
+        n_workers=2,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        worker_dashboard_address="127.0.0.1:0",
+    ) as cluster:
+        assert (
+            cpsjt.features(
+                [folder, session_file], max_hr_bpm=190, scheduler=cluster.scheduler_address
+            )
+            == alone
+        )
+        assert cluster.scheduler.n_tasks > 0
+
+
+@pytest.mark.parametrize("make", ["polar", "movesense"])
+def test_exported_edf_opens_elsewhere_and_imports_to_the_same_features(tmp_path, make):
+    faults = Faults(lost_share=0.03, sample_rate_error=0.015)
+    _, analysis = simulate(
+        tmp_path, brisk(recovery_s=70), make=make, faults=faults, physique=physique(stamina_s=35)
+    )
+    edf, *tables = cpsjt.export(analysis.result.file, tmp_path / "out")
+    with pyedflib.EdfReader(str(edf)) as reader:
+        samples = reader.readSignal(0)[reader.readSignal(0, digital=True) > -32768]
+        assert (reader.getLabel(0), reader.getPhysicalDimension(0)) == ("ECG", "uV")
+        assert "exercise" in reader.readAnnotations()[2]
+    assert np.array_equal(samples, analysis.signals.ecg.values)
+    assert replace(cpsjt.features(edf)[0], file="") == replace(analysis.result, file="")
+
+    frames = {path.suffixes[0]: pl.read_csv(path) for path in tables}
+    assert np.array_equal(frames[".ecg"]["ecg_uv"], samples)
+    assert frames[".beats"]["time_s"].to_numpy() == pytest.approx(analysis.curve.beats_s, abs=1e-5)
+    assert frames[".seconds"].filter(phase="exercise")["hr_bpm"].max() == pytest.approx(
+        analysis.result.peak_hr_bpm, abs=0.3
+    )
+    assert {source for frame in frames.values() for source in frame["source"]} == {"simulated"}
+    assert cpsjt.features(tables[-2])[0].source == "simulated"
+
+
+def test_edf_from_another_program(tmp_path, recorded):
+    header = pyedflib.highlevel.make_signal_header("EKG II", "mV", 130, -5, 5)
+    pyedflib.highlevel.write_edf(
+        str(tmp_path / "a.edf"), [recorded.signals.ecg.values[: 130 * 100] / 1000], [header]
+    )
+    expected_bpm = recorded.curve.at(np.arange(1.0, 101), 10).max()
+    assert cpsjt.features(tmp_path / "a.edf")[0].peak_hr_bpm == pytest.approx(expected_bpm, abs=1.5)
+
+
+@pytest.mark.parametrize("hostile", ["=1+1", "<script>alert(1)</script>"])
+def test_an_id_stays_text_in_every_output(cli, tmp_path, hostile):
+    study = cpsjt.Study(tmp_path / "study")
+    study.add([cpsjt.Participant(id=hostile, age_years=30)])
+    for _ in range(2):
+        simulate(study.sessions_folder, brisk("[levels]\ncount = 3"), person={"id": hostile})
+    assert study.roster().get(hostile).id == hostile
+    pages = [(tmp_path / line).read_text() for line in cli("report").stdout.splitlines()]
+    assert len(pages) == 3
+    assert all(html.escape(hostile) in page and "<script" not in page for page in pages)
+    for text in (
+        study.roster_path.read_text(),
+        study.table_path.read_text(),
+        cli("features", "study").stdout,
+    ):
+        assert "\n=" not in text
+
+    results = [{"participant": hostile, "n": 1.5}]
+    write_table(tmp_path / "t.xlsx", results)
+    write_table(tmp_path / "t.parquet", results)
+    assert (
+        fastexcel.read_excel(tmp_path / "t.xlsx").load_sheet(0).to_polars().to_dicts()
+        == pl.read_parquet(tmp_path / "t.parquet").to_dicts()
+        == results
+    )
+
+
+def test_the_report_holds_each_part_and_the_change_since_earlier(tmp_path):
+    protocol = brisk(recovery_s=70)
+    protocol = protocol.model_copy(
+        update={"phases": protocol.phases.model_copy(update={"rest_s": 90})}
+    )
+    person = {"id": "P1"}
+    first = simulate(
+        tmp_path / "sessions", protocol, person=person, physique=physique(stamina_s=30)
+    )[1].result
+    time.sleep(1)  # Tests are ordered by the second in which they began.
+    second = simulate(
+        tmp_path / "sessions", protocol, person=person, physique=physique(stamina_s=45)
+    )[1].result
+    page = cpsjt.report(second.file, tmp_path / "r.html", study=tmp_path).read_text()
+    for words in (
+        "Valid test",
+        "Caught by the lion",
+        "Basis: reference",
+        "90% interval",
+        "RMSSD",
+        "by NeuroKit2",
+    ):
+        assert words in page
+    assert f"<td>{second.endured_s - first.endured_s:+.0f}</td>" in page
+    assert (
+        page.count("<img"),
+        page.count('src="data:'),
+        "http" in page.replace("http-equiv", "")[:3000],
+    ) == (2, 2, False)
+
+
+def test_reliability_matches_shrout_and_fleiss():
+    """Their first and fourth judges."""
+    cases = []
+    for case, pair in zip(
+        made_up_cases(6), [(9, 8), (6, 2), (8, 8), (7, 6), (10, 9), (6, 7)], strict=True
+    ):
+        cases += [
+            case._replace(result=replace(case.result, endured_s=s, started_at=str(n)))
+            for n, s in enumerate(pair)
+        ]
+    endured = reliability(cases)[0]
+    assert (endured.icc, endured.mean_change, endured.typical_error) == pytest.approx(
+        (0.647887, -1, 1.183216), abs=1e-5
+    )
+
+
+def test_help_loads_nothing_heavy():
+    check = (
+        "import sys, cpsjt.cli; print({'numpy', 'pydantic', 'rich', 'bleak', 'pygame'} & "
+        "set(sys.modules))"
+    )
+    assert (
+        subprocess.check_output([sys.executable, "-c", check], cwd=Path.home(), text=True).strip()
+        == "set()"
+    )

@@ -1,0 +1,239 @@
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import cpsjt
+from cpsjt.trial.records import Source
+from cpsjt.trial.result import Flag
+from cpsjt.vo2max.calibration import ModelFile, calibrate
+from cpsjt.vo2max.cases import Case
+from cpsjt.vo2max.equations import EQUATIONS
+from cpsjt.vo2max.estimate import Estimator
+from cpsjt.vo2max.measures import Measures
+from cpsjt.vo2max.norms import friend_percentile, iotf_class, shuttle_stage
+from tests.support.tables import made_up_cases
+
+WOMEN = {"male": 0, "distance_m": 946.5, "height_cm": 165.0, "fat_percent": 23.2}
+MEN = {"male": 1, "distance_m": 1556.4, "height_cm": 177.8, "fat_percent": 15.4}
+BOYS = {
+    "obese": 0.082,
+    "overweight": 0.276,
+    "age_years": 11.71,
+    "weight_kg": 45.147,
+    "height_cm": 148.732,
+}
+GIRLS = {
+    "obese": 0.05,
+    "overweight": 0.219,
+    "age_years": 10.78,
+    "weight_kg": 45.113,
+    "height_cm": 149.08,
+}
+GIRLS |= {
+    "basketball_per_week": 0.76,
+    "track_per_week": 0.38,
+    "swimming_per_week": 0.73,
+    "mother_overweight": 0.392,
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "means", "vo2max"),
+    [
+        ("shuttle-women", WOMEN, 44.9),
+        ("shuttle-men", MEN | {"waist2_cm": 85.1, "whr2": 0.86, "ffmi": 20.0, "bsa": 1.93}, 53.7),
+        (
+            "shuttle-all",
+            {"male": 0.5, "distance_m": 1251.4, "height_cm": 171.4, "fat_percent": 19.3},
+            49.5,
+        ),
+        ("shuttle-all", WOMEN, 44.9),
+        ("shuttle-all", MEN, 54.1),
+        # 47.9 is what the misprinted intercept gives.
+        ("boys", BOYS | {"football_per_week": 1.76, "track_per_week": 0.309}, 47.9 - 0.09),
+        ("girls", GIRLS, 41.15),
+        ("leger", {"stage": 7, "age_years": 30}, 41.6),
+        ("friend", {"male": 1, "age_years": 30, "weight_kg": 72.57, "height_cm": 177.8}, 46.94),
+    ],
+)
+def test_each_equation_reproduces_its_published_figure(name, means, vo2max):
+    assert EQUATIONS[name].value(Measures(means)) == pytest.approx(vo2max, abs=0.06)
+
+
+def test_somatic_indices_and_norms():
+    mean_man = Measures(MEN, weight_kg=75.5, hip_cm=98.3, waist1_cm=80.7, waist2_cm=85.1)
+    published = {"bai": 23.5, "bsa": 1.93, "ffmi": 20.0, "whr2": 0.86, "whr1": 0.82, "whtr2": 0.48}
+    assert {name: mean_man[name] for name in published} == pytest.approx(published, rel=0.015)
+    assert [iotf_class(bmi, True, 18) for bmi in (18, 24.9, 25, 30)] == [
+        "thin",
+        "normal",
+        "overweight",
+        "obese",
+    ]
+    assert (friend_percentile(48, True, 25), friend_percentile(48, True, 12)) == (50, None)
+    assert [shuttle_stage(metres) for metres in (139, 140, 460)] == [0, 1, 3]
+
+
+def estimate(case, peers=(), *calibrations):
+    return Estimator(peers, ModelFile(calibrations=calibrations)).estimate(case)
+
+
+def someone(**values):
+    (case,) = made_up_cases(1, seed=99)
+    return Case(case.participant.model_copy(update=values), case.result)
+
+
+@pytest.mark.parametrize(
+    ("peers", "with_lab", "basis"),
+    [(9, 4, "reference"), (10, 4, "cohort"), (5, 5, "offset"), (40, 40, "offset")],
+)
+def test_the_basis_follows_what_the_study_holds(peers, with_lab, basis):
+    result = estimate(someone(), made_up_cases(peers, with_lab=with_lab))
+    assert (result.vo2max_basis, result.vo2max_high - result.vo2max) == (
+        basis,
+        pytest.approx(13, abs=0.11),
+    )
+
+
+def test_the_cohort_moves_friend_by_3_z_and_at_most_7_5():
+    peers, case = made_up_cases(30, with_lab=0), someone()
+    lasted = [
+        estimate(case._replace(result=replace(case.result, endured_s=s)), peers).vo2max
+        for s in (1, 5000)
+    ]
+    assert np.array(lasted) - estimate(case).vo2max == pytest.approx([-7.5, 7.5], abs=0.11)
+
+
+def test_the_offset_is_the_peers_mean_error():
+    peers = made_up_cases(6)
+    error = np.mean([peer.participant.lab_vo2max - estimate(peer).vo2max for peer in peers])
+    assert estimate(someone(), peers).vo2max == pytest.approx(
+        estimate(someone()).vo2max + error, abs=0.15
+    )
+
+
+@pytest.mark.parametrize(
+    "unlike",
+    [
+        {"source": Source.SIMULATED},
+        {"protocol": "paper-v1"},
+        {"flags": (Flag.PREDICTED_MAX_HR,)},
+        {"valid": False},
+    ],
+)
+def test_unlike_tests_are_never_pooled(unlike):
+    assert estimate(someone(), made_up_cases(30, **unlike)).vo2max_basis == "reference"
+
+
+def test_one_persons_repeats_count_once():
+    assert estimate(someone(), made_up_cases(1) * 30).vo2max_basis == "reference"
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        ({"rate_limiting_medication": True}, "medication"),
+        ({"weight_kg": None}, "weight_kg"),
+        ({"sex": "F", "age_years": 80, "height_cm": 150, "weight_kg": 110}, "not plausible"),
+        ({"age_years": 12}, "_per_week, "),
+    ],
+)
+def test_an_estimate_is_withheld_with_the_reason(values, words):
+    result = estimate(someone(**values))
+    assert (result.vo2max, result.vo2max_basis, words in result.note) == (None, None, True)
+
+
+def test_the_young_are_flagged():
+    child = someone(
+        sex="M", age_years=12, height_cm=150, weight_kg=42, football_per_week=2, track_per_week=0
+    )
+    assert [estimate(case).flags for case in (child, someone(age_years=19))] == [
+        ("unvalidated",),
+        ("extrapolated",),
+    ]
+
+
+def test_a_model_is_used_only_for_its_protocol_and_flags_its_range():
+    peers, case = made_up_cases(30), someone()
+    model = calibrate(peers)
+    assert (model.model, estimate(case, peers, model).vo2max_basis) == ("ridge", "fitted")
+    far = estimate(case._replace(result=replace(case.result, aerobic_s=690)), peers, model)
+    assert (far.flags, "aerobic_s" in far.note) == (("extrapolated",), True)
+    other = estimate(case._replace(result=replace(case.result, protocol="paper-v1")), peers, model)
+    assert (other.vo2max_basis, "was not used" in other.note) == ("reference", True)
+
+
+def test_a_persons_own_laboratory_value_never_shapes_their_estimate():
+    first, *rest = made_up_cases(25)
+    inflated = Case(first.participant.model_copy(update={"lab_vo2max": 90}), first.result)
+    values = [
+        estimate(c, [c, *rest], calibrate([c, *rest], "linear")).vo2max for c in (first, inflated)
+    ]
+    assert values[0] == values[1]
+
+
+def test_the_fitted_interval_covers_about_90_percent_of_new_people():
+    covered = []
+    for seed in range(25):
+        estimator = Estimator(
+            [], ModelFile(calibrations=[calibrate(made_up_cases(44, seed), "linear")])
+        )
+        for case in made_up_cases(40, 1000 + seed):
+            result = estimator.estimate(case)
+            covered.append(result.vo2max_low <= case.participant.lab_vo2max <= result.vo2max_high)
+    assert 0.87 <= np.mean(covered) <= 0.94
+
+
+def test_simulate_fit_predict_compare_and_erase(cli, tmp_path):
+    assert "Too few people" in cli("fit", fails=True).stderr
+    cli("simulate", "--participants", 21)
+    rows = list(csv.DictReader((tmp_path / "study/tests.csv").read_text().splitlines()))
+    assert {row["source"] for row in rows} == {"simulated"}
+    from cpsjt.simulation.demo import simulated_cohort
+
+    for row, bundled in zip(rows, simulated_cohort(), strict=False):
+        assert float(row["aerobic_s"]) == pytest.approx(float(bundled["aerobic_s"]), abs=5)
+    assert "Estimates now use" in cli("fit").stdout
+    assert {row["vo2max_basis"] for row in csv.DictReader(cli("predict").stdout.splitlines())} == {
+        "fitted"
+    }
+    assert (
+        "simulated rows"
+        in cli("compare", "study/tests.csv", "--target", "lab_vo2max", "--models", "ridge").stdout
+    )
+
+    demo = cli("demo", "--headless", "--speed", 1000, "--study", "study", "--json")
+    assert '"vo2max_basis": "fitted"' in demo.stdout
+
+    cli("roster", "erase", "SIM-0", "--yes")
+    cli("roster", "erase", "sim-0-002", "--yes")
+    leftovers = [
+        path
+        for path in (tmp_path / "study").rglob("*")
+        if path.is_file() and b"SIM-0-002" in path.read_bytes()
+    ]
+    assert (leftovers, len(cpsjt.Study(tmp_path / "study").models().calibrations[0].rows)) == (
+        [],
+        20,
+    )
+    cli("roster", "erase", "SIM-0-003", "--yes")
+    assert {row["vo2max_basis"] for row in csv.DictReader(cli("predict").stdout.splitlines())} == {
+        "offset"
+    }
+
+
+def test_an_equation_refuses_people_outside_its_population(cli, tmp_path):
+    (tmp_path / "people.csv").write_text(
+        "ID;Gender;Age;Height (m);Distance (m);Body fat "
+        "%\na;female;20;1,65;946,5;23,2\nb;M;20;1,8;900;20\nc;F;45;1,6;900;20\nd;F;20;;900;20\n"
+    )
+    done = cli("predict", "people.csv", "--equation", "shuttle-women", fails=True)
+    rows = list(csv.DictReader(done.stdout.splitlines()))
+    assert [row["predicted_vo2max"] for row in rows] == ["44.86", "", "", ""]
+    assert [row["refused"].partition(": ")[2] for row in rows[1:]] == [
+        "the equation is for females only",
+        "age 45 is outside 19 to 27",
+        "height_cm is missing",
+    ]
