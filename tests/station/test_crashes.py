@@ -172,7 +172,7 @@ def test_the_command_shows_stop_explains_reports_and_ends(
     need(MOSQUITTO, "mosquitto")
     need(os.name == "posix", "a limit on the size of files")
     (tmp_path / "p.toml").write_text(BRISK.format(recovery_s=8))
-    program = PRELUDES[fault] + "from cpsjt.live import display; display.LAST_VIEW_S = 0.3\n"
+    program = PRELUDES[fault] + "from cpsjt.ui import display; display.LAST_VIEW_S = 0.3\n"
     program += "from cpsjt.cli import main; main()"
     results = []
 
