@@ -12,7 +12,7 @@ import pygame
 from benchmarks.measuring import Figure
 from cpsjt.log import Kind
 from cpsjt.simulation.rig import SimulatedRig
-from cpsjt.station.runner import LiveTest
+from cpsjt.station.heat import LiveTest
 from cpsjt.ui.window import WindowDisplay
 from game.window import Window
 from tests.support.simulated import brisk

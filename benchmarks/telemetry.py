@@ -15,9 +15,9 @@ from rich.console import Console
 
 from benchmarks.measuring import Figure
 from cpsjt.simulation.rig import SimulatedRig
-from cpsjt.station.runner import LiveTest
+from cpsjt.station.heat import LiveTest
 from cpsjt.telemetry.broker import Broker
-from cpsjt.telemetry.station import Station
+from cpsjt.telemetry.publisher import Station
 from cpsjt.trial.precompile import precompile
 from tests.support.classroom import monitoring
 from tests.support.mosquitto import MOSQUITTO, Mosquitto

@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager, suppress
 from cpsjt.cli.output import say
 from cpsjt.files import safe_name
 from cpsjt.telemetry.broker import Broker
-from cpsjt.telemetry.station import Station
-from cpsjt.ui.display import Display
+from cpsjt.telemetry.publisher import Station
+from cpsjt.ui.screen import Display
 from cpsjt.ui.terminal import TerminalDisplay
 
 

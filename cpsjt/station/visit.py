@@ -14,13 +14,13 @@ from typing import NoReturn, TypeVar
 from cpsjt.errors import CpsjtError, InputError, StrapError
 from cpsjt.sessions.fault import Fault
 from cpsjt.sessions.session import add_debrief
+from cpsjt.station.heat import LiveTest
 from cpsjt.station.rig import Rig
-from cpsjt.station.runner import LiveTest
 from cpsjt.station.subprocesses import run_apart
 from cpsjt.straps.advice import WAKE_THE_STRAP
 from cpsjt.straps.discovery import FoundStrap, choose
 from cpsjt.study.folder import Study
-from cpsjt.telemetry.station import Station
+from cpsjt.telemetry.publisher import Station
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.participant import Participant
 from cpsjt.trial.precompile import precompile
@@ -28,8 +28,8 @@ from cpsjt.trial.protocol import Protocol
 from cpsjt.trial.records import Setup
 from cpsjt.trial.result import Result
 from cpsjt.ui import questions
-from cpsjt.ui.display import Display
 from cpsjt.ui.presenter import fault_message, summary_of
+from cpsjt.ui.screen import Display
 from cpsjt.vo2max.cases import Case
 from game.forms import Form
 

@@ -14,14 +14,14 @@ from rich.table import Table
 from rich.text import Text
 
 from cpsjt.station.playback import Playback
-from cpsjt.ui.display import Display, Keys, sounding, views_of
 from cpsjt.ui.keyboard import key_presses
 from cpsjt.ui.presenter import view_of
+from cpsjt.ui.screen import Display, Keys, sounding, views_of
 from game.forms import Field, Form, Menu
 from game.view import ALARM_TITLE, CUE_WORDS, EMERGENCY_WORDS, Alert, Summary, View, clock, whole
 
 if TYPE_CHECKING:
-    from cpsjt.station.runner import LiveTest
+    from cpsjt.station.heat import LiveTest
     from game.audio import Audio
 
 _REFRESH_S = 0.1

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
+from cpsjt.station.heat import LiveTest
 from cpsjt.station.playback import Playback
-from cpsjt.station.runner import LiveTest
 from cpsjt.trial.records import Phase
-from cpsjt.ui.display import Display, Keys, sounding, views_of
 from cpsjt.ui.presenter import alarm_of, view_of
+from cpsjt.ui.screen import Display, Keys, sounding, views_of
 from game.forms import Form, Menu
 from game.view import Summary, Transport
 from game.window import Window

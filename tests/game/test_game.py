@@ -13,8 +13,8 @@ import pytest
 import cpsjt
 from cpsjt.sessions.session import open_session
 from cpsjt.simulation.rig import SimulatedRig
+from cpsjt.station.heat import LiveTest
 from cpsjt.station.playback import Playback
-from cpsjt.station.runner import LiveTest
 from cpsjt.station.visit import Visits
 from cpsjt.trial.records import RecoveryAlarm, StopReason
 from cpsjt.ui.presenter import summary_of, view_of

@@ -17,8 +17,8 @@ import pytest
 import cpsjt
 from cpsjt.sessions.session import open_session
 from cpsjt.simulation.rig import SimulatedRig
+from cpsjt.station.heat import LiveTest
 from cpsjt.station.playback import Playback
-from cpsjt.station.runner import LiveTest
 from cpsjt.trial.records import Phase
 from tests.support.simulated import BRISK, brisk, simulate
 from tests.support.waiting import wait_until

@@ -18,8 +18,8 @@ import cpsjt
 from cpsjt.log import TICK_S, Kind
 from cpsjt.sessions.session import open_session
 from cpsjt.simulation.rig import SimulatedRig
+from cpsjt.station.heat import LiveTest
 from cpsjt.station.playback import Playback
-from cpsjt.station.runner import LiveTest
 from cpsjt.straps.decoder import Decoder
 from cpsjt.trial.records import Command, Phase, Source
 from cpsjt.ui.terminal import TerminalDisplay
@@ -34,7 +34,7 @@ POISONED_AT_S = 30
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr("cpsjt.ui.display.LAST_VIEW_S", 0.3)
+    monkeypatch.setattr("cpsjt.ui.screen.LAST_VIEW_S", 0.3)
 
 
 def poison(monkeypatch, mishap, *, engine_survives_it=False):
@@ -70,7 +70,7 @@ def start(folder, protocol=None, speed=float("inf"), **options):
 def test_the_packet_that_ended_the_engine_is_kept_and_harms_nothing_else(
     tmp_path, monkeypatch, capsys, mishap, kind
 ):
-    monkeypatch.setattr("cpsjt.station.runner.HUNG_AFTER_S", 1)
+    monkeypatch.setattr("cpsjt.station.heat.HUNG_AFTER_S", 1)
     packets, study = poison(monkeypatch, mishap), cpsjt.Study(tmp_path)
     rig, test = start(study.sessions_folder)
     with test:
@@ -145,7 +145,7 @@ def test_an_engine_that_is_silent_in_the_recovery_shows_no_old_heart_rate(tmp_pa
 PRELUDES = {
     "hang": """
 import threading
-from cpsjt.station import runner
+from cpsjt.station import heat as runner
 from cpsjt.trial.engine import Engine
 runner.HUNG_AFTER_S, handle = 2, Engine.handle
 Engine.handle = lambda e, entry: threading.Event().wait() if entry.time_s > 25 else handle(e, entry)
@@ -172,7 +172,7 @@ def test_the_command_shows_stop_explains_reports_and_ends(
     need(MOSQUITTO, "mosquitto")
     need(os.name == "posix", "a limit on the size of files")
     (tmp_path / "p.toml").write_text(BRISK.format(recovery_s=8))
-    program = PRELUDES[fault] + "from cpsjt.ui import display; display.LAST_VIEW_S = 0.3\n"
+    program = PRELUDES[fault] + "from cpsjt.ui import screen; screen.LAST_VIEW_S = 0.3\n"
     program += "from cpsjt.cli import main; main()"
     results = []
 

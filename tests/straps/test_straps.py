@@ -230,7 +230,7 @@ def test_unusable_bluetooth_ends_in_advice(error, words):
 
 
 def test_the_bluetooth_code_imports_no_gui():
-    check = "import sys, cpsjt.station.runner; sys.exit('pygame' in sys.modules)"
+    check = "import sys, cpsjt.station.heat; sys.exit('pygame' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 

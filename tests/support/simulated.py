@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from cpsjt.simulation.rig import SimulatedRig
-from cpsjt.station.runner import LiveTest
+from cpsjt.station.heat import LiveTest
 from cpsjt.trial.protocol import parse_protocol
 from firmware_sim.athlete import Athlete
 from firmware_sim.physique import Physique

@@ -22,7 +22,7 @@ from cpsjt.telemetry.board import Board
 from cpsjt.telemetry.broker import Broker
 from cpsjt.telemetry.ledger import Ledger
 from cpsjt.telemetry.messages import Outcome, State
-from cpsjt.telemetry.station import Station
+from cpsjt.telemetry.publisher import Station
 from cpsjt.trial.records import RecoveryAlarm
 from tests.support.classroom import monitoring
 from tests.support.mosquitto import MOSQUITTO, Mosquitto

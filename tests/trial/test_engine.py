@@ -12,7 +12,7 @@ from cpsjt.errors import InputError
 from cpsjt.log import CONNECTED, DOWN, Entry, Kind
 from cpsjt.sessions.session import open_session
 from cpsjt.simulation.rig import SimulatedRig
-from cpsjt.station.runner import LiveTest
+from cpsjt.station.heat import LiveTest
 from cpsjt.straps.codec import StrapInfo, Streams
 from cpsjt.trial.engine import Engine
 from cpsjt.trial.participant import Consent, Participant, heart_limit

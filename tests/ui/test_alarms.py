@@ -10,7 +10,7 @@ import pytest
 from cpsjt.reports.single_test import write_test_report
 from cpsjt.sessions.session import open_session
 from cpsjt.simulation.rig import SimulatedRig
-from cpsjt.station.runner import LiveTest
+from cpsjt.station.heat import LiveTest
 from cpsjt.trial.records import RecoveryAlarm, StopReason
 from cpsjt.trial.result import Flag
 from cpsjt.ui.presenter import summary_of
@@ -48,7 +48,7 @@ def test_the_panel_shows_an_alarm_and_rings_even_if_the_recovery_ends_under_it(
 ):
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr("cpsjt.ui.display.LAST_VIEW_S", 1.2)
+    monkeypatch.setattr("cpsjt.ui.screen.LAST_VIEW_S", 1.2)
     recover_with(
         monkeypatch, lambda status: {"alarm": RecoveryAlarm.RISING} if status.phase_s > 15 else {}
     )

@@ -14,7 +14,7 @@ from game.forms import Form, Menu
 from game.view import Summary, View
 
 if TYPE_CHECKING:  # A replay does without Bluetooth.
-    from cpsjt.station.runner import LiveTest
+    from cpsjt.station.heat import LiveTest
     from game.audio import Audio
 
 _KEY_COMMANDS = {
