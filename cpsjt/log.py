@@ -8,7 +8,7 @@ class Kind(StrEnum):
     PACKET = "packet"
     """Bytes from the strap, named by the first 8 digits of their characteristic's UUID."""
     LINK = "link"
-    """`connected` with a `StrapInfo` as JSON, or `down` with advice as text."""
+    """`connected` with a `StrapInfo` as JSON, or `down` with a `LinkProblem` as JSON."""
     COMMAND = "command"
     """An operator's `Command`."""
     TICK = "tick"

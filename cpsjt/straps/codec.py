@@ -50,7 +50,11 @@ class StrapInfo:
     make: str
     streams: Streams
     software: str | None = None
-    notice: str | None = None
+
+    @property
+    def lacks_its_ecg(self) -> bool:
+        """Whether it is a model that has an ECG, but whose firmware offers none."""
+        return not self.streams.rates_hz and self.name.startswith(("Polar H10", "Movesense"))
 
     def to_json(self) -> bytes:
         return json.dumps(asdict(self)).encode()
@@ -58,7 +62,7 @@ class StrapInfo:
     @classmethod
     def from_json(cls, data: bytes) -> Self:
         fields = json.loads(data)
-        return cls(**fields | {"streams": Streams(**fields["streams"])})
+        return cls(fields["name"], fields["make"], Streams(**fields["streams"]), fields["software"])
 
 
 class Request(NamedTuple):

@@ -8,6 +8,7 @@ from cpsjt.log import CONNECTED, Entry, Kind
 from cpsjt.straps.codec import Codec, Frame, StrapInfo, Stream, channel
 from cpsjt.straps.codecs import CODECS
 from cpsjt.straps.codecs.standard import BATTERY_LEVEL, decode_battery_percent
+from cpsjt.straps.problems import LinkProblem
 from cpsjt.straps.timing import FrameClock, IntervalClock, RateCheck, TimedFrame
 
 _BATTERY_CHANNEL = channel(BATTERY_LEVEL)
@@ -29,12 +30,11 @@ class Decoder:
 
     def __init__(self) -> None:
         self.strap: StrapInfo | None = None
-        self.advice: str | None = "Looking for the strap."
-        """Why there is no link, or None while there is one."""
+        self.connected = False
+        self.link_problem: LinkProblem | None = None
         self.battery_percent: int | None = None
         self.connections = 0
         self.bad_packets = 0
-        self.last_bad_packet: str | None = None
         self._codec: Codec | None = None
         self._frames = FrameClock({})
         self._intervals = IntervalClock()
@@ -52,9 +52,8 @@ class Decoder:
             return None
         try:
             reading = self._codec and self._codec.decode(name, data)
-        except PacketError as error:
+        except PacketError:
             self.bad_packets += 1
-            self.last_bad_packet = str(error)
             return None
         if isinstance(reading, Frame):
             return self._frames.place(reading, time_s)
@@ -74,10 +73,13 @@ class Decoder:
         return self._frames.rates_hz[stream]
 
     def _relink(self, name: str, data: bytes) -> None:
-        if name != CONNECTED:
-            self._codec, self.advice = None, data.decode()
+        self.connected = name == CONNECTED
+        if not self.connected:
+            self._codec = None
+            self.link_problem = LinkProblem.from_log(data)
             return
-        self.strap, self.advice = StrapInfo.from_json(data), None
+        self.strap = StrapInfo.from_json(data)
+        self.link_problem = None
         if self.strap.make not in CODECS:
             raise InputError(f"Unknown strap make {self.strap.make!r}. Update cpsjt.")
         self.connections += 1

@@ -13,6 +13,7 @@ from bleak.exc import BleakError
 from cpsjt.errors import StrapError
 from cpsjt.straps.advice import WAKE_THE_STRAP, advice_for
 from cpsjt.straps.codecs import CODECS
+from cpsjt.straps.diagnosis import diagnose
 
 SCAN_S = 5.0
 _SERIAL_PREFIXES = tuple(codec.name_prefix for codec in CODECS.values() if codec.name_prefix)
@@ -46,7 +47,7 @@ async def scan(bluetooth: Bluetooth, duration_s: float = SCAN_S) -> list[FoundSt
         async with BleakScanner(backend=bluetooth.scanner) as scanner:
             await asyncio.sleep(duration_s)
     except (BleakError, OSError) as error:
-        raise StrapError(advice_for(error)) from error
+        raise StrapError(advice_for(diagnose(error))) from error
     found = []
     for device, advertisement in scanner.discovered_devices_and_advertisement_data.values():
         name = advertisement.local_name or device.name or device.address

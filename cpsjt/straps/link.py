@@ -4,24 +4,25 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import NoReturn
 
-from bleak import BleakClient, BleakScanner
-from bleak.backends.device import BLEDevice
+from bleak import BleakClient
 from bleak.exc import BleakError
 
-from cpsjt.errors import PacketError, StrapError
+from cpsjt.errors import PacketError
 from cpsjt.log import CONNECTED, DOWN, Kind
-from cpsjt.straps import advice
 from cpsjt.straps.codec import Codec, Frame, Request, StrapInfo, Streams, channel
 from cpsjt.straps.codecs import CODECS, standard
-from cpsjt.straps.discovery import Bluetooth, FoundStrap
+from cpsjt.straps.diagnosis import diagnose, needs_pairing
+from cpsjt.straps.discovery import FoundStrap
+from cpsjt.straps.finder import Finder
+from cpsjt.straps.problems import LinkError, Trouble
 
 Report = Callable[[Kind, str, bytes], None]
 
 _BACK_OFF_S = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
-_FIND_S = 10.0
 _CONNECT_S = 20.0
 _SET_UP_S = 90.0
 _FIRST_DATA_S = 60.0
@@ -30,30 +31,24 @@ _STALL_S = 4.0
 _SILENT_RATE_S = 15.0
 _TEARDOWN_S = 3.0
 _STEADY_S = 15.0
-_FAILURES_BEFORE_POWER_CYCLE = 3
-_NO_RAW_ECG = (
-    "This sensor offers no raw ECG, so only its heart rate is used. An H10 or a Movesense "
-    "needs a firmware update."
-)
+_PERSISTENT_FAILURES = 3
 
 _log = logging.getLogger(__name__)
 
 
-async def stream(bluetooth: Bluetooth, strap: FoundStrap, report: Report) -> NoReturn:
+async def stream(finder: Finder, strap: FoundStrap, report: Report) -> NoReturn:
     """Report this strap's packets and link changes until cancelled, then release it."""
     clock = asyncio.get_running_loop().time
     failures = 0
     while True:
         connection = _Connection(strap, report)
         try:
-            await connection.run(bluetooth)
+            await connection.run(finder)
         except Exception as error:  # Each platform's stack raises its own kinds.
             _log.debug("Link to %s failed", strap.name, exc_info=True)
             failures = 1 if clock() - connection.started_s > _STEADY_S else failures + 1
-            message = advice.advice_for(error)
-            if failures >= _FAILURES_BEFORE_POWER_CYCLE and "battery" not in message:
-                message += f" {advice.POWER_CYCLE}"
-            report(Kind.LINK, DOWN, message.encode())
+            problem = replace(diagnose(error), persistent=failures >= _PERSISTENT_FAILURES)
+            report(Kind.LINK, DOWN, problem.to_json())
         await asyncio.sleep(_BACK_OFF_S[min(failures, len(_BACK_OFF_S)) - 1])
 
 
@@ -62,18 +57,19 @@ class _Connection:
 
     def __init__(self, strap: FoundStrap, report: Report) -> None:
         self.started_s = float("inf")
-        self._strap, self._report = strap, report
+        self._strap = strap
+        self._report = report
         self._clock = asyncio.get_running_loop().time
         self._replies: asyncio.Queue[bytes] = asyncio.Queue(64)
         self._make: type[Codec] | None = None
         self._codec: Codec | None = None
         self._due_s: dict[str, float] = {}
 
-    async def run(self, bluetooth: Bluetooth) -> None:
-        device = await self._find(bluetooth)
+    async def run(self, finder: Finder) -> None:
+        device = await finder.find(self._strap)
         dropped = asyncio.Event()
         client = BleakClient(
-            device, lambda _: dropped.set(), timeout=_CONNECT_S, backend=bluetooth.client
+            device, lambda _: dropped.set(), timeout=_CONNECT_S, backend=finder.bluetooth.client
         )
         # Racing the drop fails a pending request at once, not after its timeout.
         serving = asyncio.create_task(self._serve(client))
@@ -82,21 +78,12 @@ class _Connection:
             await asyncio.wait([serving, waiting], return_when=asyncio.FIRST_COMPLETED)
             if serving.done() and not serving.cancelled() and not dropped.is_set():
                 serving.result()
-            raise StrapError("The link dropped; reconnecting. Keep the computer near and in view.")
+            raise LinkError(Trouble.DROPPED)
         finally:
             serving.cancel()
             waiting.cancel()
             await asyncio.gather(serving, waiting, return_exceptions=True)
             await self._release(client)
-
-    async def _find(self, bluetooth: Bluetooth) -> BLEDevice:
-        async with BleakScanner(backend=bluetooth.scanner) as scanner:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_FIND_S):
-                    async for device, advertisement in scanner.advertisement_data():
-                        if self._strap.is_device(device, advertisement):
-                            return device
-        raise StrapError(f"{self._strap.name} is not in range. {advice.WAKE_THE_STRAP}")
 
     async def _serve(self, client: BleakClient) -> NoReturn:
         async with asyncio.timeout(_SET_UP_S):
@@ -105,34 +92,33 @@ class _Connection:
             software = await _read(client, standard.SOFTWARE_VERSION)
             battery = await _read(client, standard.BATTERY_LEVEL)
             streams = await self._start_pairing_once(client, make)
-        downgraded = not streams.rates_hz and self._strap.name.startswith(("Polar H10", "Moves"))
         info = StrapInfo(
             self._strap.name,
             make.make,
             streams,
             software=standard.decode_text(software) if software else None,
-            notice=_NO_RAW_ECG if downgraded else None,
         )
-        self._codec, self.started_s = make(streams), self._clock()
+        self._codec = make(streams)
+        self.started_s = self._clock()
         self._due_s = dict.fromkeys(streams.rates_hz or ["rate"], self.started_s + _FIRST_DATA_S)
         self._report(Kind.LINK, CONNECTED, info.to_json())
         if battery:
             self._report(Kind.PACKET, channel(standard.BATTERY_LEVEL), battery)
         while self._clock() < min(self._due_s.values()):
             await asyncio.sleep(1)
-        raise StrapError("The strap stopped sending data; reconnecting.")
+        raise LinkError(Trouble.STALLED)
 
     async def _start_pairing_once(self, client: BleakClient, make: type[Codec]) -> Streams:
         subscribed: set[str] = set()
         try:
             return await self._start(client, make, subscribed)
         except BleakError as error:
-            if not advice.needs_pairing(error):
+            if not needs_pairing(error):
                 raise
         try:
             await client.pair()
         except (BleakError, NotImplementedError) as error:
-            raise StrapError(advice.PAIR_BY_HAND) from error
+            raise LinkError(Trouble.NEEDS_PAIRING) from error
         return await self._start(client, make, subscribed)
 
     async def _start(self, client: BleakClient, make: type[Codec], subscribed: set[str]) -> Streams:
@@ -187,9 +173,7 @@ def _make_of(client: BleakClient) -> type[Codec]:
     """The richest protocol among the services that the device has."""
     makes = [codec for codec in CODECS.values() if client.services.get_service(codec.service_uuid)]
     if not makes:
-        raise StrapError(
-            "This device has no Polar, Movesense or standard heart-rate service. Choose another."
-        )
+        raise LinkError(Trouble.NOT_A_STRAP)
     return min(makes, key=lambda codec: codec is standard.CODEC)
 
 

@@ -136,7 +136,7 @@ def test_a_gap_is_recorded_and_no_interval_spans_it():
 def test_old_firmware_falls_back_to_heart_rate_and_says_so():
     _, entries = listen(no_ecg_service=True)
     (info,) = links(entries)
-    assert (info.make, "no raw ECG" in info.notice) == ("heart-rate", True)
+    assert (info.make, info.lacks_its_ecg) == ("heart-rate", True)
     assert len(decode_log(entries).intervals.rr_s) > 15
 
 

@@ -5,14 +5,17 @@ import asyncio
 from cpsjt.log import DOWN, Entry, Kind
 from cpsjt.simulation.rig import SimulatedRig
 from cpsjt.straps import link
+from cpsjt.straps.advice import advice_for
 from cpsjt.straps.discovery import choose, scan
+from cpsjt.straps.finder import Finder
+from cpsjt.straps.problems import LinkProblem
 from firmware_sim.faults import Faults
 
 
 async def listen_with(bluetooth, strap, length_s, until=lambda entries: False):
     clock, entries = asyncio.get_running_loop().time, []
     task = asyncio.create_task(
-        link.stream(bluetooth, strap, lambda *entry: entries.append(Entry(clock(), *entry)))
+        link.stream(Finder(bluetooth), strap, lambda *entry: entries.append(Entry(clock(), *entry)))
     )
     end_s = clock() + length_s
     while clock() < end_s and not until(entries):
@@ -34,5 +37,7 @@ def listen(length_s=20, make="polar", over_radio=True, **faults):
 
 def advice_in(entries):
     return [
-        entry.data.decode() for entry in entries if entry.kind == Kind.LINK and entry.name == DOWN
+        advice_for(LinkProblem.from_log(entry.data))
+        for entry in entries
+        if entry.kind == Kind.LINK and entry.name == DOWN
     ]
