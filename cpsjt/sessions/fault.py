@@ -1,6 +1,7 @@
 """A failure of the program or the computer that ended a test. The session file keeps it."""
 
 from enum import StrEnum
+from pathlib import Path
 
 from cpsjt.validation import Checked
 
@@ -31,3 +32,15 @@ FAULT_WORDS = {
     FaultKind.HANG: "The program stopped responding",
     FaultKind.DISK: "The disk is full or cannot be written",
 }
+
+
+def fault_message(fault: Fault, path: Path) -> str:
+    """For the terminal, once the file is finished."""
+    stop = f"{FAULT_WORDS[fault.kind]} ({fault.cause}), so the test was stopped."
+    if not fault.ended_engine:
+        remedy = "Free some space, or use another disk with --study."
+        return f"{stop} What was saved is in {path}. {remedy}"
+    return (
+        f"{stop} Stay with the participant until they have recovered. What was saved is in {path}. "
+        "Please report this fault, and keep that file, which shows where it happened."
+    )

@@ -18,9 +18,11 @@ from cpsjt.files import SESSION_SUFFIX, safe_name
 from cpsjt.log import Entry
 from cpsjt.sessions.fault import Fault, FaultKind
 from cpsjt.sessions.session import RESULT, SCHEMA, SET_FACT, journal_of
-from cpsjt.trial.records import Phase, Setup, Stop
+from cpsjt.trial.events import Event, PhaseEntered, Stopped
+from cpsjt.trial.records import Phase, Setup
 from cpsjt.trial.result import Result
 
+_ADD_PHASE = "INSERT INTO phases VALUES (?, ?)"
 _COMMIT_EVERY_S = 0.25
 _RESERVE_BYTES = 2_000_000
 """Held back for when the disk fills: room for a recovery, the result and the report."""
@@ -53,12 +55,16 @@ class Recorder:
     def add(self, entry: Entry) -> None:
         self._pending.append([("INSERT INTO log VALUES (?, ?, ?, ?)", entry)])
 
-    def add_changes(self, changes: Sequence[tuple[float, Phase]], stop: Stop | None) -> None:
-        """Queue phase changes, to be saved together with the stop that caused them."""
-        statements: list[Statement] = [("INSERT INTO phases VALUES (?, ?)", c) for c in changes]
-        if stop:
-            statements.append((SET_FACT, ("stop", stop.model_dump_json())))
-        self._pending.append(statements)
+    def add_events(self, events: Sequence[Event]) -> None:
+        """Queue one entry's events, so that a stop and the phase that follows are saved as one."""
+        statements: list[Statement] = []
+        for event in events:
+            if isinstance(event, PhaseEntered):
+                statements.append((_ADD_PHASE, (event.time_s, event.phase)))
+            elif isinstance(event, Stopped):
+                statements.append((SET_FACT, ("stop", event.stop.model_dump_json())))
+        if statements:
+            self._pending.append(statements)
 
     def close(self, result: Result | None, fault: Fault | None = None) -> None:
         """Write what is waiting and unlock the file. `self.fault` says if that failed."""
@@ -78,6 +84,7 @@ class Recorder:
         with self._database:
             self._database.execute(SET_FACT, ("setup", setup.model_dump_json()))
             self._database.execute(SET_FACT, ("versions", versions))
+            self._database.execute(_ADD_PHASE, (0.0, Phase.CHECK))
 
     def _write_until_closed(self) -> None:
         closing = False

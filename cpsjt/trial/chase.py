@@ -16,8 +16,23 @@ class Cue(StrEnum):
 class Chase:
     def __init__(self, protocol: Protocol) -> None:
         self.cue = Cue.NONE
-        self.deficit_s = self.off_pace_s = self.too_fast_s = self.judged_s = self.weak_s = 0.0
-        self._pace, self._lion = protocol.pace, protocol.lion
+        self.deficit_s = 0.0
+        self.off_pace_s = 0.0
+        self.too_fast_s = 0.0
+        self._judged_s = 0.0
+        self._weak_s = 0.0
+        self._pace = protocol.pace
+        self._lion = protocol.lion
+        self._validity = protocol.validity
+
+    @property
+    def was_too_weak(self) -> bool:
+        return self._weak_s > self._pace.most_weak_practice_share * self._judged_s
+
+    def was_judged_for(self, length_s: float) -> bool:
+        """Whether the pace was measured for enough of an exercise of this length."""
+        to_judge_s = length_s - self._lion.grace_s
+        return self._judged_s >= self._validity.least_judged_share * to_judge_s
 
     @property
     def caught(self) -> bool:
@@ -33,13 +48,15 @@ class Chase:
         pace = gait.cadence_spm / target_spm
         slow = pace < self._pace.slowest_share
         weak = gait.movement_mg < self._pace.movement_floor_mg
-        self.judged_s += step_s
-        self.weak_s += step_s * weak
+        self._judged_s += step_s
+        if weak:
+            self._weak_s += step_s
         if slow or weak:
             self.cue = Cue.FASTER if slow else Cue.LIFT_KNEES
             self.off_pace_s += step_s
             self.deficit_s += step_s
             return
         self.cue = Cue.EASE_OFF if pace > self._pace.fastest_share else Cue.NONE
-        self.too_fast_s += step_s * (self.cue is Cue.EASE_OFF)
+        if self.cue is Cue.EASE_OFF:
+            self.too_fast_s += step_s
         self.deficit_s = max(self.deficit_s - step_s * self._lion.falls_back_per_s, 0.0)

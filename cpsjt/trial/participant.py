@@ -104,7 +104,7 @@ class Screening(Checked):
     answers: dict[str, bool]
     """By the keys of `SCREENING_QUESTIONS`; True is a yes."""
 
-    def objection(self, participant: Participant) -> str | None:
+    def refusal(self, participant: Participant) -> str | None:
         """Why this person must not be tested, if there is a reason."""
         if participant.is_child and self.consent is not Consent.GUARDIAN:
             return "A minor needs a guardian's consent."

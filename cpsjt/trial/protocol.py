@@ -26,6 +26,7 @@ class Phases(Checked):
     rest_s: Seconds
     countdown_s: Annotated[float, Field(ge=1, le=30)]
     recovery_s: Seconds
+    longest_wait_s: Annotated[float, Field(ge=1800, le=14400)] = 3600
 
 
 class Levels(Checked):
@@ -50,6 +51,7 @@ class Pace(Checked):
     slowest_share: Share
     fastest_share: Annotated[float, Field(ge=1)]
     movement_floor_mg: Annotated[float, Field(ge=0)]
+    most_weak_practice_share: Share = 0.3
 
 
 class Lion(Checked):
@@ -95,6 +97,8 @@ class Recovery(Checked):
     collapse_within_s: Annotated[float, Field(ge=10, le=30)] = 15
     settles_s: Annotated[float, Field(ge=10, le=60)] = 30
     rise_bpm: Annotated[float, Field(ge=2, le=15)] = 5
+    under_limit_within_s: Annotated[float, Field(ge=30, le=120)] = 60
+    most_overtime_s: Seconds = 120
 
 
 class Zones(Checked):
@@ -113,6 +117,8 @@ class Validity(Checked):
     shortest_s: Seconds
     least_coverage: Share
     most_off_pace_share: Share
+    least_judged_share: Share = 0.6
+    at_limit_within_bpm: Annotated[float, Field(ge=1, le=10)] = 5
 
 
 class Protocol(Checked):

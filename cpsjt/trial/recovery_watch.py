@@ -7,7 +7,6 @@ from cpsjt.trial.stop_rules import Situation, ecg_shows_fast_waves, heart_pauses
 
 _SHOWN_FOR_S = 10.0
 """An alarm outlasts its cause, so that a brief one is not missed."""
-_UNDER_LIMIT_WITHIN_S = 60.0
 
 
 class RecoveryWatch:
@@ -39,7 +38,7 @@ class RecoveryWatch:
     def _still_rises(self, now: Situation) -> bool:
         rules, since_s = now.protocol.recovery, now.now_s - self._stop_s
         bpm = min(now.heart.fusion.course.last(now.protocol.rhythm.lasts_s))
-        if since_s >= _UNDER_LIMIT_WITHIN_S and bpm >= now.limit.stop_hr_bpm:
+        if since_s >= rules.under_limit_within_s and bpm >= now.limit.stop_hr_bpm:
             return True
         risen = bpm >= max(self._stop_bpm + rules.rise_bpm, now.working_bpm)
         return risen and since_s >= rules.settles_s

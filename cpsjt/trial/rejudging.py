@@ -9,8 +9,8 @@ import numpy as np
 from cpsjt.arrays import Floats
 from cpsjt.log import Entry, Kind
 from cpsjt.trial.analysis import analyse_test, decode_log
-from cpsjt.trial.engine import RejudgingEngine
 from cpsjt.trial.records import Command, Phase, RecordedTest
+from cpsjt.trial.replay import RejudgingEngine
 from cpsjt.trial.result import Result
 
 _SHOWN_EVERY_S = 0.5

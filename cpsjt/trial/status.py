@@ -1,12 +1,26 @@
 """An immutable snapshot of a running test, for any thread to show."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 from cpsjt.straps.codec import StrapInfo
+from cpsjt.straps.problems import LinkProblem
 from cpsjt.trial.chase import Cue
 from cpsjt.trial.fusion import RateSource
 from cpsjt.trial.records import Phase, RecoveryAlarm, StopReason
 from cpsjt.trial.vitals import RecentEcg
+
+
+class Notice(StrEnum):
+    """Why jogging cannot begin, or why the practice must be repeated."""
+
+    NO_LINK = "no_link"
+    UNREADABLE_DATA = "unreadable_data"
+    AWAITING_DATA = "awaiting_data"
+    NO_HEARTBEAT = "no_heartbeat"
+    NEAR_LIMIT = "near_limit"
+    WEAK_PRACTICE = "weak_practice"
+    LOST_IN_PRACTICE = "lost_in_practice"
 
 
 class Status(NamedTuple):
@@ -17,7 +31,7 @@ class Status(NamedTuple):
     """Until this phase ends by itself, or until the rest is long enough."""
     ready: bool
     """Whether the operator's go would be obeyed."""
-    notice: str | None
+    notice: Notice | None
     level: int | None
     exercise_s: float
     target_spm: float | None
@@ -31,8 +45,10 @@ class Status(NamedTuple):
     rate_source: RateSource | None
     stop_hr_bpm: float
     stop_reason: StopReason | None
+    alarm: RecoveryAlarm | None
     strap: StrapInfo | None
     connected: bool
+    link_problem: LinkProblem | None
+    """Why the last connection failed, until there is a new one."""
     battery_percent: int | None
     ecg: RecentEcg
-    alarm: RecoveryAlarm | None = None

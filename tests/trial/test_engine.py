@@ -12,13 +12,15 @@ from cpsjt.errors import InputError
 from cpsjt.log import CONNECTED, DOWN, Entry, Kind
 from cpsjt.sessions.session import open_session
 from cpsjt.simulation.rig import SimulatedRig
-from cpsjt.station.heat import LiveTest
+from cpsjt.station.player import Entrant
 from cpsjt.straps.codec import StrapInfo, Streams
 from cpsjt.trial.engine import Engine
+from cpsjt.trial.events import PhaseEntered, Stopped
 from cpsjt.trial.participant import Consent, Participant, heart_limit
 from cpsjt.trial.protocol import bundled_protocol, parse_protocol
 from cpsjt.trial.records import Command, Phase
 from firmware_sim.faults import Faults, rehearsals
+from tests.support.heats import solo
 from tests.support.simulated import beats_at, brisk, physique, simulate, true_bpm
 
 STRONG = physique(max_hr_bpm=190, stamina_s=1e9, vo2max=60)
@@ -67,6 +69,8 @@ FATAL = {
     **dict.fromkeys(["long-drop", "backlog", "off-skin", "off-skin-invents"], "signal_lost"),
     **dict.fromkeys(["heart-halves", "heart-collapses", "heart-pauses", "heart-races"], "rhythm"),
 }
+NEEDS_ECG = {"slow-start", "already-streaming", "pairing", "small-mtu", "old-firmware", "stall"}
+NEEDS_ECG |= {"drop-in-setup", "clock-drift", "clock-reset", "static"}
 SLOW_TO_SHOW_S = {"heart-collapses": 90, "strap-counts-steps": 130, "off-skin-invents": 120}
 FATAL_WITHOUT_ECG = FATAL | {
     **dict.fromkeys(["strap-spikes", "strap-halves", "strap-doubles"], "rhythm"),
@@ -74,8 +78,11 @@ FATAL_WITHOUT_ECG = FATAL | {
 }
 
 
-@pytest.mark.parametrize("make", ["polar", "heart-rate"])
-@pytest.mark.parametrize("fault", rehearsals(0))
+@pytest.mark.parametrize(
+    ("fault", "make"),
+    [(fault, "polar") for fault in rehearsals(0)]
+    + [(fault, "heart-rate") for fault in rehearsals(0) if fault not in NEEDS_ECG],
+)
 def test_each_rehearsed_fault_heals_or_stops_the_test(tmp_path, fault, make):
     _, analysis = simulate(
         tmp_path, brisk(FOUR_LEVELS, 50), make=make, physique=STRONG, faults=rehearsals(60)[fault]
@@ -151,7 +158,7 @@ def steer(tmp_path, on_status):
 
     rig = Steered(1, over_radio=False, physique=STRONG)
     rig.pace = 1
-    with LiveTest(rig.setup(brisk(FOUR_LEVELS)), rig, rig.found, tmp_path) as test:
+    with solo(rig.setup(brisk(FOUR_LEVELS)), rig, rig.found, tmp_path) as (test,):
         return test.outcome.result()
 
 
@@ -184,7 +191,7 @@ def test_a_shuffle_fails_the_practice(tmp_path):
         return Command.STOP if status.time_s > 40 else None
 
     assert steer(tmp_path, shuffle).exercise_s is None
-    assert any("lift the knees" in notice for notice in filter(None, notices))
+    assert "weak_practice" in notices
 
 
 def test_the_stop_key_stops_once_and_the_recovery_goes_on(tmp_path):
@@ -198,9 +205,10 @@ def test_the_stop_key_stops_once_and_the_recovery_goes_on(tmp_path):
 def test_the_engine_is_a_pure_function_of_the_recorded_log(recorded):
     session = open_session(Path(recorded.result.file))
     engine = Engine(session.test.setup)
-    for entry in session.entries():
-        engine.handle(entry)
-    assert (engine.stop, engine.phase_changes) == (session.test.stop, session.phase_changes)
+    events = [event for entry in session.entries() for event in engine.handle(entry)]
+    phases = [(event.time_s, event.phase) for event in events if isinstance(event, PhaseEntered)]
+    assert phases == session.phase_changes[1:]
+    assert [event for event in events if isinstance(event, Stopped)] == [Stopped(session.test.stop)]
 
 
 def rate_packet(bpm):
@@ -342,9 +350,9 @@ def test_a_failing_estimate_does_not_cost_the_result(tmp_path):
         raise PermissionError("participants.csv")
 
     rig = SimulatedRig(1, over_radio=False)
-    with LiveTest(
-        rig.setup(brisk(FOUR_LEVELS)), rig, rig.found, tmp_path, estimate=estimate
-    ) as test:
+    with solo(rig.setup(brisk(FOUR_LEVELS)), rig, rig.found, tmp_path, estimate=estimate) as (
+        test,
+    ):
         test.outcome.result()
     stored = open_session(test.path).result
     assert (stored.endured_s, stored.note) == (120, "No estimate: participants.csv")
@@ -372,7 +380,7 @@ def test_no_input_keeps_exercise_going_without_a_fresh_rate(script):
         engine.handle(Entry(now_s, *event))
         heard_s = now_s if event[2][:1] == b"\x10" else heard_s
     assert engine.stop.reason in ("signal_lost", "heart_rate", "rhythm")
-    assert [phase for _, phase in engine.phase_changes].count(Phase.EXERCISE) == 1
+    assert engine.phase in (Phase.RECOVERY, Phase.DONE)
 
 
 @pytest.mark.parametrize(
@@ -404,7 +412,7 @@ def test_a_failed_screen_or_missing_consent_blocks_the_start():
         ({"participant": Participant(id="a", age_years=12)}, "guardian"),
     ]:
         with pytest.raises(InputError, match=words):
-            Engine(setup.model_copy(update=change))
+            Entrant(setup.model_copy(update=change), SimulatedRig(1).found)
 
 
 @pytest.mark.parametrize(

@@ -107,12 +107,12 @@ STOPS = [
         for_s=40,
     ),
     case(
-        "a fast run from a plain strap",
+        "a fast run while the ECG is silent",
         "strap_races",
         "rhythm",
-        2,
-        None,
-        then(80, uneven(200, 240)),
+        2.5,
+        then(150, None),
+        then(150, uneven(200, 240)),
     ),
     case(
         "a fast run while the ECG is traced",

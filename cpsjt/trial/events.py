@@ -1,0 +1,25 @@
+"""What the engine returns for an entry of the log. Most entries give nothing."""
+
+from dataclasses import dataclass
+
+from cpsjt.trial.records import Phase, RecoveryAlarm, Stop
+
+
+@dataclass(frozen=True)
+class PhaseEntered:
+    time_s: float
+    phase: Phase
+
+
+@dataclass(frozen=True)
+class Stopped:
+    stop: Stop
+
+
+@dataclass(frozen=True)
+class AlarmChanged:
+    time_s: float
+    alarm: RecoveryAlarm | None
+
+
+Event = PhaseEntered | Stopped | AlarmChanged
