@@ -3,7 +3,8 @@
 from cpsjt.errors import InputError
 from cpsjt.progress import Progress
 from cpsjt.simulation.rig import SimulatedRig
-from cpsjt.station.heat import LiveTest
+from cpsjt.station.heat import Heat
+from cpsjt.station.player import Entrant
 from cpsjt.study.folder import Study
 from cpsjt.trial.protocol import Protocol
 from cpsjt.vo2max.cases import Case
@@ -39,13 +40,11 @@ def simulate_study(
 
 
 def simulate_test(study: Study, participant_id: str, seed: int, protocol: Protocol) -> Case:
-    rig, alone = SimulatedRig(seed, over_radio=False), study.estimator([])
+    rig = SimulatedRig(seed, over_radio=False)
     setup = rig.setup(protocol, participant_id)
-    with LiveTest(
-        setup,
-        rig,
-        rig.found,
-        study.sessions_folder,
-        estimate=lambda result: alone.estimate(Case(setup.participant, result)),
-    ) as test:
-        return Case(setup.participant, test.outcome.result().result)
+    uncalibrated = study.estimator([])
+    entrant = Entrant(
+        setup, rig.found, lambda result: uncalibrated.estimate(Case(setup.participant, result))
+    )
+    with Heat([entrant], rig, study.sessions_folder) as (player,):
+        return Case(setup.participant, player.outcome.result().result)

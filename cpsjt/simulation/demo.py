@@ -8,7 +8,7 @@ import numpy as np
 from cpsjt.errors import InputError
 from cpsjt.regression.dataset import Dataset
 from cpsjt.simulation.rig import MAKES, SimulatedRig, watchable_speed
-from cpsjt.station.subprocesses import run_apart
+from cpsjt.station.subprocesses import run_in_subprocess
 from cpsjt.study.folder import Study
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.protocol import Protocol, bundled_protocol
@@ -58,7 +58,7 @@ def regressors_note(analysis: Analysis) -> tuple[str, ...]:
         dtype=np.float64,
     )
     data = Dataset(rows[:, :-1], rows[:, -1], FEATURES, np.arange(len(rows)), rows[:, 0])
-    values = run_apart(paper_predictions, data, case.features)
+    values = run_in_subprocess(paper_predictions, data, case.features)
     scores = ", ".join(f"{name} {value:.1f}" for name, value in values.items())
     return (
         f"SIMULATED: the paper's regressors, trained on {len(rows)} simulated people, give "

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from cpsjt.station.rig import Rig
+from cpsjt.station.rig import Rig, Wearer
 from cpsjt.straps.discovery import Bluetooth, FoundStrap
 from cpsjt.trial.participant import SCREENING_QUESTIONS, Consent, Participant, Screening
 from cpsjt.trial.protocol import Protocol
@@ -26,6 +26,8 @@ MAKES: dict[str, type[Firmware]] = {
     "movesense": Movesense,
     "heart-rate": Firmware,
 }
+_WATCHABLE_SPEEDS = {Phase.CHECK: 3, Phase.PRACTICE: 4, Phase.COUNTDOWN: 2, Phase.EXERCISE: 7}
+_SITTING_SPEED = 30
 _OPERATOR_WAITS_S = 6.0
 
 
@@ -33,13 +35,11 @@ def watchable_speed(status: Status) -> float:
     """Hurries the sitting, and lingers on the countdown and the stop: about 90 s in all."""
     if status.phase is Phase.RECOVERY and status.phase_s < 6:
         return 2.0
-    return {Phase.CHECK: 3, Phase.PRACTICE: 4, Phase.COUNTDOWN: 2, Phase.EXERCISE: 7}.get(
-        status.phase, 30
-    )
+    return _WATCHABLE_SPEEDS.get(status.phase, _SITTING_SPEED)
 
 
 @dataclass
-class SimulatedRig(Rig):
+class SimulatedRig(Rig, Wearer):
     seed: int
     make: str = "polar"
     faults: Faults = field(default_factory=Faults)
@@ -51,6 +51,8 @@ class SimulatedRig(Rig):
     physique: Physique | None = None
     recorded_beats_s: Sequence[float] = ()
     """Beats to follow instead of the model's, timed from the start of the session."""
+    companions: Sequence["SimulatedRig"] = ()
+    """Other athletes and straps in the room, which share this rig's clock and radio."""
     source = Source.SIMULATED
 
     def __post_init__(self) -> None:
@@ -82,6 +84,9 @@ class SimulatedRig(Rig):
             started_at=datetime.now().astimezone(),
         )
 
+    def wearer_of(self, strap: FoundStrap) -> Wearer:
+        return next((each for each in self.companions if each.found == strap), self)
+
     def prepare(self, setup: Setup) -> None:
         self._wear(replace(self.athlete.physique, max_hr_bpm=setup.limit.max_hr_bpm))
 
@@ -103,11 +108,14 @@ class SimulatedRig(Rig):
 
     def _new_loop(self) -> asyncio.AbstractEventLoop:
         self._loop = VirtualTimeLoop(3.0 if callable(self.speed) else self.speed)
+        for companion in self.companions:
+            companion._loop = self._loop
         return self._loop
 
     async def _bluetooth(self) -> Bluetooth:
+        straps = [self.strap, *(companion.strap for companion in self.companions)]
         if not self.over_radio:
-            return Bluetooth(*await cable_backends([self.strap]))
+            return Bluetooth(*await cable_backends(straps))
         from firmware_sim.radio import radio_backends
 
-        return Bluetooth(*await radio_backends([self.strap]))
+        return Bluetooth(*await radio_backends(straps))

@@ -1,293 +1,249 @@
-"""One test, from connecting to the saved result.
+"""The one controller: a heat of players, from connecting to their saved results.
 
-The test thread runs Bluetooth and the engine. The supervisor thread waits for it and then saves
-the result, so a test thread that crashes or never returns still leaves a finished file.
+One thread runs the loop, on which the scanner, the links and every engine live. A second waits
+for it and then saves the results, so a loop that crashes or never returns still leaves finished
+files. A single test is a heat of one.
 """
 
 import asyncio
-import math
 import threading
-import time
 from collections import deque
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Self
 
-from cpsjt.errors import CpsjtError
+from cpsjt.errors import CpsjtError, InputError
 from cpsjt.log import Entry, Kind
 from cpsjt.sessions.fault import Fault, FaultKind
-from cpsjt.sessions.recorder import Recorder
-from cpsjt.station import hangs, saving
+from cpsjt.station import hangs
+from cpsjt.station.display import stopped, unwatched
+from cpsjt.station.player import Entrant, Player
 from cpsjt.station.rig import Rig
 from cpsjt.station.session_clock import SessionClock, SleepMeter
+from cpsjt.station.watchdog import Watchdog
 from cpsjt.straps import link
-from cpsjt.straps.discovery import Bluetooth, FoundStrap
-from cpsjt.trial.analysis import Analysis
-from cpsjt.trial.engine import Engine
+from cpsjt.straps.discovery import Bluetooth
+from cpsjt.straps.finder import Finder
 from cpsjt.trial.precompile import precompile
-from cpsjt.trial.records import Command, Phase, RecordedTest, Setup, Source
+from cpsjt.trial.records import Command, Phase, Source
 from cpsjt.trial.status import Status
-from cpsjt.ui.presenter import fault_message, stopped, unwatched
 
+MOST_PLAYERS = 8
 HUNG_AFTER_S = 8.0
-"""The test thread is given up after this much silence. Releasing a strap may take 6 s."""
+"""The loop is given up after this much silence. Releasing a strap may take 6 s."""
 _HUNG_IN_CHECK_AFTER_S = 60.0
 """Nobody has jogged yet, and a slow computer may still be loading Bluetooth."""
-_ENGINE_SILENT_S = 1.5
 _POLL_S = 0.05
 _UNWINDING_S = 1.0
 
 
-class LiveTest:
-    """Its public names are for any thread; the rest happens on its own."""
+class Heat:
+    """Starts at once. Its public names are for any thread.
 
-    def __init__(
-        self,
-        setup: Setup,
-        rig: Rig,
-        strap: FoundStrap,
-        sessions_folder: Path,
-        *,
-        estimate: saving.Estimate = lambda result: result,
-        on_tick: Callable[[Status], None] = lambda status: None,
-        on_fault: Callable[[Status, Fault], None] = lambda status, fault: None,
-    ) -> None:
-        self.setup = setup
-        self.outcome: Future[Analysis] = Future()
-        """Done once the file is finished. After a fault it raises what went wrong."""
-        self.analysis: Analysis | None = None
-        """Set before `outcome`. After a fault it is of what was saved, if that can be read."""
-        self._rig = rig
-        self._strap = strap
-        self._estimate = estimate
-        self._on_tick = on_tick
-        self._on_fault = on_fault
-        self._engine = Engine(setup)
-        self._status = self._engine.status()
-        self._commands: deque[Command] = deque()
-        self._entries: list[Entry] = []
-        self._changes_recorded = 0
-        self._row_in_hand: int | None = None
-        self._heartbeat_due_s = math.inf
-        self._ticked_at_s = time.monotonic()
-        self._stalled = False
-        self._leaving = False
-        self._error: BaseException | None = None
-        self._engine_fault: Fault | None = None
-        self._announced_fault: Fault | None = None
+    Example:
+        with Heat([Entrant(setup, strap)], rig, study.sessions_folder) as heat:
+            watch(heat, display)
+        results = [player.outcome.result().result for player in heat]
+    """
+
+    def __init__(self, entrants: Sequence[Entrant], rig: Rig, sessions_folder: Path) -> None:
+        _check(entrants)
         precompile()
-        rig.prepare(setup)
-        self._recorder = Recorder(sessions_folder, setup)
-        self.path = self._recorder.path
-        self._thread = threading.Thread(target=self._work, name="test", daemon=True)
-        self._supervisor = threading.Thread(target=self._supervise, name="supervisor")
-        self._thread.start()
-        self._supervisor.start()
+        for entrant in entrants:
+            rig.wearer_of(entrant.strap).prepare(entrant.setup)
+        self.players = _enrol(entrants, sessions_folder)
+        self.watchdog = Watchdog(entrants[0].setup.protocol.signal.window_silent_s)
+        self._rig = rig
+        self._commands: deque[tuple[Command, Player | None]] = deque()
+        self._leaving = False
+        self._loop_thread = threading.Thread(target=self._run_loop, name="heat", daemon=True)
+        self._loop_thread.start()
+        threading.Thread(target=self._supervise, name="supervisor").start()
 
-    def __enter__(self) -> "LiveTest":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """However the caller leaves, the test stops, the file is finished and the strap freed."""
+        """However the caller leaves, the tests stop, the files are finished and straps freed."""
         self._leaving = True
         self.command(Command.CLOSE)
-        while not self.outcome.done():
+        while not self.is_saved:
             with suppress(KeyboardInterrupt):
-                self.outcome.exception()
+                self.players[-1].outcome.exception()
 
-    @property
-    def status(self) -> Status:
-        """The engine's latest, or a stop if a fault has left no recovery to show one in."""
-        return stopped(self._status) if self.cut_short else self._status
-
-    @property
-    def fault(self) -> Fault | None:
-        return self._engine_fault or self._recorder.fault
-
-    @property
-    def cut_short(self) -> bool:
-        """Whether a fault ended the test with no recovery, or in the middle of one."""
-        if self._engine_fault:
-            return True
-        done = self._status.phase is Phase.DONE
-        return done and self._recorder.fault is not None and not self.reached_recovery
+    def __iter__(self) -> Iterator[Player]:
+        return iter(self.players)
 
     @property
     def is_over(self) -> bool:
-        """Whether the engine has finished or failed. The result may still be on its way."""
-        return self._engine_fault is not None or self._status.phase is Phase.DONE
+        return all(player.is_over for player in self)
 
     @property
-    def reached_recovery(self) -> bool:
-        return any(phase is Phase.RECOVERY for _, phase in self._engine.phase_changes)
+    def is_saved(self) -> bool:
+        return all(player.outcome.done() for player in self)
 
-    def command(self, command: Command) -> None:
-        self._commands.append(command)
+    def command(self, command: Command, player: Player | None = None) -> None:
+        """Give a command to one player, or to all. Go is always for the whole heat."""
+        self._commands.append((command, player))
 
-    def heartbeat(self, extra_s: float = 0.0) -> None:
-        """Once called, it must be called again in time, or the test is interrupted."""
-        self._heartbeat_due_s = (
-            time.monotonic() + self.setup.protocol.signal.window_silent_s + extra_s
-        )
-
-    def watched_status(self) -> Status:
+    def watched_status(self, player: Player) -> Status:
         """What to show a real person. A silent engine's last status is no longer true."""
-        status = self.status
-        if status.target_spm and self.has_stalled():
+        status = player.status
+        if status.target_spm and self.watchdog.engine_stalled():
             return stopped(status)
-        return unwatched(status) if self._is_silent() and not self.is_over else status
+        if self.watchdog.engine_is_silent() and not player.is_over:
+            return unwatched(status)
+        return status
 
     def beat_spm(self) -> float | None:
-        """The beat to play. Nobody is urged on unless the engine is watching their heart."""
-        return None if self.has_stalled() else self.status.target_spm
-
-    def has_stalled(self) -> bool:
-        """Whether the engine fell silent while they jogged. Once seen, that ends the test."""
-        if self.status.target_spm and self._is_silent():
-            self._stalled = True
-        return self._stalled
+        """Nobody is urged on unless an engine is watching their heart."""
+        return max(self.watched_status(player).target_spm or 0 for player in self) or None
 
     def ended_in_stop(self) -> bool:
-        """Why the beat fell silent: only a passed practice needs no alarm."""
-        return self.status.phase is not Phase.REST
+        """Only a passed practice needs no alarm."""
+        return any(player.status.phase is not Phase.REST for player in self)
 
-    def _is_silent(self) -> bool:
-        return time.monotonic() - self._ticked_at_s > _ENGINE_SILENT_S
+    def alarmed(self) -> bool:
+        return any(player.cut_short or self.watched_status(player).alarm for player in self)
 
-    # The test thread
+    # The loop's thread
 
-    def _work(self) -> None:
+    def _run_loop(self) -> None:
         try:
             self._rig.run(self._conduct)
         except BaseException as error:
-            self._crashed(error)
+            self._crash(error)
 
     async def _conduct(self, bluetooth: Bluetooth) -> None:
         sleep_meter = None if self._rig.source is Source.SIMULATED else SleepMeter()
         self._clock = SessionClock(asyncio.get_running_loop().time, sleep_meter)
-        streaming = asyncio.create_task(link.stream(bluetooth, self._strap, self._from_strap))
+        finder = Finder(bluetooth)
+        links = {
+            player: asyncio.create_task(
+                link.stream(finder, player.entrant.strap, partial(self._take, player))
+            )
+            for player in self
+        }
         try:
             while not self.is_over:
                 await asyncio.sleep(self._clock.schedule_tick())
                 self._tick()
-        except Exception as error:  # STOP must not wait for the strap to be released.
-            self._crashed(error)
+                for player, streaming in links.items():
+                    if player.is_over and not streaming.cancelling():
+                        streaming.cancel()
+        except Exception as error:  # STOP must not wait for the straps to be released.
+            self._crash(error)
         finally:
-            streaming.cancel()
-            await asyncio.gather(streaming, return_exceptions=True)
+            for streaming in links.values():
+                if not streaming.cancelling():
+                    streaming.cancel()
+            await asyncio.gather(*links.values(), return_exceptions=True)
 
     def _tick(self) -> None:
-        self._ticked_at_s = time.monotonic()
-        unseen = self._stalled or self._ticked_at_s > self._heartbeat_due_s
-        unrecorded = self._recorder.fault is not None and self._engine.stop is None
-        if unrecorded or (unseen and self._status.target_spm):
-            self.command(Command.INTERRUPT)
+        self.watchdog.engine_ticked()
+        # Someone who is not watched or recorded would go on jogging to the others' beat.
+        any_fault = any(player.fault for player in self)
+        for player in self:
+            unseen = player.status.target_spm and self.watchdog.demands_stop()
+            if unseen or (any_fault and player.status.stop_reason is None):
+                self._take(player, Kind.COMMAND, Command.INTERRUPT)
         while self._commands:
-            self._take(Kind.COMMAND, self._commands.popleft())
-        self._take(Kind.TICK)
-        if self._engine_fault:
-            return
-        self._on_tick(self.status)
-        if command := self._rig.observe(self._status):
-            self._take(Kind.COMMAND, command)
+            self._obey(*self._commands.popleft())
 
-    def _from_strap(self, kind: Kind, name: str, data: bytes) -> None:
-        try:
-            self._take(kind, name, data)
-        except Exception as error:  # bleak would swallow it, and the test would run on blind.
-            self._crashed(error)
+        tick = Entry(self._clock.now_s(), Kind.TICK)
+        for player in self._active():
+            player.take(tick)
+            if player.cut_short:
+                continue
+            player.entrant.on_tick(player.status)
+            if command := self._rig.wearer_of(player.entrant.strap).observe(player.status):
+                self._obey(command, player)
 
-    def _take(self, kind: Kind, name: str = "", data: bytes = b"") -> None:
-        if self.is_over:
-            return
-        engine = self._engine
-        entry = Entry(self._clock.now_s(), kind, name, data)
-        # Recorded first, so that an entry that the engine does not survive is in the file.
-        self._entries.append(entry)
-        self._recorder.add(entry)
-        self._row_in_hand = len(self._entries)
-        engine.handle(entry)
-        if self._engine_fault:  # It hung for so long that the supervisor has ended the test.
-            return
-        if changes := engine.phase_changes[self._changes_recorded :]:
-            self._recorder.add_changes(changes, engine.stop)
-            self._changes_recorded += len(changes)
-        self._status = engine.status()
-        self._row_in_hand = None
+    def _obey(self, command: Command, player: Player | None) -> None:
+        if command is Command.GO:
+            players = self._next_to_start()
+        else:
+            players = [player] if player else self.players
+        entry = Entry(self._clock.now_s(), Kind.COMMAND, command)
+        for each in players:
+            each.take(entry)
 
-    def _crashed(self, error: BaseException) -> None:
-        self._fail(error, saving.crash_from(error, self._row_in_hand))
+    def _next_to_start(self) -> list[Player]:
+        """There is one beat, so players start together, and only while nobody else is moving."""
+        waiting = [player for player in self._active() if player.status.stop_reason is None]
+        in_check = [player for player in waiting if player.status.phase is Phase.CHECK]
+        all_still = all(player.status.phase in (Phase.CHECK, Phase.REST) for player in waiting)
+        starters = in_check or waiting
+        return starters if all_still and all(player.status.ready for player in starters) else []
 
-    def _fail(self, error: BaseException, fault: Fault) -> None:
-        if self._engine_fault is None:  # Later errors only follow from the first.
-            self._error = error
-            self._engine_fault = fault
+    def _take(self, player: Player, kind: Kind, name: str = "", data: bytes = b"") -> None:
+        player.take(Entry(self._clock.now_s(), kind, name, data))
 
-    # The supervisor thread
+    def _active(self) -> list[Player]:
+        return [player for player in self if not player.is_over]
+
+    def _crash(self, error: BaseException) -> None:
+        for player in self._active():
+            player.crash(error)
+
+    # The supervisor's thread
 
     def _supervise(self) -> None:
         try:
-            self._wait_for_test_thread()
-            self._save()
+            self._wait_for_loop()
         except BaseException as error:
-            self._crashed(error)
-        self._announce_fault()
-        if fault := self.fault:
-            self.outcome.set_exception(self._error or CpsjtError(fault_message(fault, self.path)))
-        else:
-            assert self.analysis is not None
-            self.outcome.set_result(self.analysis)
+            self._crash(error)
+        for player in self:
+            player.finish()
 
-    def _wait_for_test_thread(self) -> None:
+    def _wait_for_loop(self) -> None:
         silent_s = 0.0
-        while self._thread.is_alive():
-            ticked_at_s = self._ticked_at_s
-            self._thread.join(_POLL_S)
-            self._announce_fault()
+        while self._loop_thread.is_alive():
+            ticked_at_s = self.watchdog.ticked_at_s
+            self._loop_thread.join(_POLL_S)
+            for player in self:
+                player.announce_fault()
             # Counting polls leaves out any time for which the whole program was suspended.
-            silent_s = silent_s + _POLL_S if ticked_at_s == self._ticked_at_s else 0.0
-            patient = self._status.phase is Phase.CHECK and not (self._leaving or self.is_over)
-            if silent_s >= (_HUNG_IN_CHECK_AFTER_S if patient else HUNG_AFTER_S):
+            silent_s = silent_s + _POLL_S if ticked_at_s == self.watchdog.ticked_at_s else 0.0
+            if silent_s >= self._patience_s():
                 self._give_up(silent_s)
                 return
 
+    def _patience_s(self) -> float:
+        in_check = all(player.status.phase is Phase.CHECK for player in self)
+        return _HUNG_IN_CHECK_AFTER_S if in_check and not self._leaving else HUNG_AFTER_S
+
     def _give_up(self, silent_s: float) -> None:
-        if not self.is_over:  # Otherwise only the strap's release is stuck, and the test stands.
-            fault = Fault(
-                kind=FaultKind.HANG,
-                cause=f"no answer in {silent_s:.0f} s",
-                stack=hangs.stack_of(self._thread),
-                log_row=self._row_in_hand,
-            )
-            self._fail(hangs.HungError(fault.cause), fault)
-            self._announce_fault()
-        hangs.unwind(self._thread)
-        self._thread.join(_UNWINDING_S)
+        cause = f"no answer in {silent_s:.0f} s"
+        stack = hangs.stack_of(self._loop_thread)
+        for player in self._active():  # For the others only a strap's release is stuck.
+            fault = Fault(kind=FaultKind.HANG, cause=cause, stack=stack, log_row=player.row_in_hand)
+            player.fail(hangs.HungError(cause), fault)
+            player.announce_fault()
+        hangs.unwind(self._loop_thread)
+        self._loop_thread.join(_UNWINDING_S)
 
-    def _announce_fault(self) -> None:
-        fault = self.fault
-        if fault and fault is not self._announced_fault:
-            self._announced_fault = fault
-            with suppress(Exception):  # Nothing may come between a fault and saving the file.
-                self._on_fault(self.status, fault)
 
-    def _save(self) -> None:
-        analysis = None
-        try:
-            if not self.fault:
-                assert self._engine.stop is not None
-                end_s = self._entries[-1].time_s
-                test = RecordedTest(setup=self.setup, stop=self._engine.stop, end_s=end_s)
-                analysis = saving.analyse_whole(self._entries, test, self._estimate)
-        except Exception as error:
-            self._crashed(error)
-        finally:
-            self._recorder.close(analysis.result if analysis else None, self.fault)
-        if analysis is None or self.fault:
-            # An unreadable file must not hide the fault that made it so.
-            with suppress(CpsjtError, OSError):
-                self.analysis = saving.analyse_saved(self.path, self._estimate)
-        else:
-            self.analysis = replace(analysis, result=replace(analysis.result, file=str(self.path)))
+def _check(entrants: Sequence[Entrant]) -> None:
+    if not 1 <= len(entrants) <= MOST_PLAYERS:
+        raise InputError(f"A heat has 1 to {MOST_PLAYERS} players, not {len(entrants)}.")
+    if len({entrant.strap.address for entrant in entrants}) < len(entrants):
+        raise InputError("Two players have the same strap. Give each their own.")
+    if any(entrant.setup.protocol != entrants[0].setup.protocol for entrant in entrants):
+        raise InputError("A heat shares one beat, so its players must follow one protocol.")
+
+
+def _enrol(entrants: Sequence[Entrant], sessions_folder: Path) -> list[Player]:
+    """Open everyone's file. If one cannot be opened, none is left open."""
+    players: list[Player] = []
+    try:
+        for entrant in entrants:
+            players.append(Player(entrant, sessions_folder))
+    except (CpsjtError, OSError):
+        for player in players:
+            player.take(Entry(0.0, Kind.COMMAND, Command.CLOSE))
+            player.finish()
+        raise
+    return players

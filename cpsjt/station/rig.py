@@ -11,6 +11,17 @@ from cpsjt.trial.status import Status
 Value = TypeVar("Value")
 
 
+class Wearer:
+    """Whoever wears a strap. A real one needs telling nothing; a simulated one must hear."""
+
+    def prepare(self, setup: Setup) -> None:
+        """Told who is about to be tested."""
+
+    def observe(self, status: Status) -> Command | None:
+        """Told each tick's status. A simulated operator may answer."""
+        return None
+
+
 class Rig:
     source = Source.LIVE
 
@@ -26,12 +37,8 @@ class Rig:
     def scan(self, duration_s: float = SCAN_S) -> list[FoundStrap]:
         return self.run(lambda bluetooth: scan(bluetooth, duration_s))
 
-    def prepare(self, setup: Setup) -> None:
-        """Told who is about to be tested."""
-
-    def observe(self, status: Status) -> Command | None:
-        """Told each tick's status. A simulated operator may answer."""
-        return None
+    def wearer_of(self, strap: FoundStrap) -> Wearer:
+        return Wearer()
 
     def _new_loop(self) -> asyncio.AbstractEventLoop:
         return asyncio.SelectorEventLoop()

@@ -29,7 +29,7 @@ _MOST_EVENTS, _MOST_RESULTS = 200, 500
 _FLUSH_S = 8.0
 
 
-class Station:
+class Publisher:
     def __init__(
         self, broker: Broker, name: str, warn: Callable[[str], None], *, replay: bool = False
     ) -> None:

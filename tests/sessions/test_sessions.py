@@ -17,9 +17,9 @@ import pytest
 import cpsjt
 from cpsjt.sessions.session import open_session
 from cpsjt.simulation.rig import SimulatedRig
-from cpsjt.station.heat import LiveTest
 from cpsjt.station.playback import Playback
 from cpsjt.trial.records import Phase
+from tests.support.heats import solo
 from tests.support.simulated import BRISK, brisk, simulate
 from tests.support.waiting import wait_until
 
@@ -148,7 +148,7 @@ def test_no_id_escapes_the_folder_and_no_session_is_overwritten(tmp_path, partic
     rig = SimulatedRig(1, over_radio=False)
     setup = rig.setup(brisk("[levels]\ncount = 1\nlength_s = 1", 0), participant_id)
     for _ in range(2):
-        with LiveTest(setup, rig, rig.found, tmp_path / "sessions") as test:
+        with solo(setup, rig, rig.found, tmp_path / "sessions") as (test,):
             test.outcome.result()
     assert list(tmp_path.iterdir()) == [tmp_path / "sessions"]
     assert [result.participant for result in cpsjt.features(tmp_path)] == [participant_id] * 2
@@ -161,11 +161,12 @@ def test_a_fault_in_the_engine_ends_the_test_and_frees_the_strap(tmp_path):
 
     rig = SimulatedRig(1, over_radio=False)
     with (
-        LiveTest(rig.setup(brisk()), rig, rig.found, tmp_path, on_tick=fail) as test,
+        solo(rig.setup(brisk()), rig, rig.found, tmp_path, on_tick=fail) as heat,
         pytest.raises(ZeroDivisionError),
     ):
+        (test,) = heat
         test.outcome.result()
-    assert (test.beat_spm(), rig.strap.connected) == (None, False)
+    assert (heat.beat_spm(), rig.strap.connected) == (None, False)
     assert cpsjt.features(test.path)[0].stop_reason == "interrupted"
 
 

@@ -18,13 +18,14 @@ import cpsjt
 from cpsjt.log import TICK_S, Kind
 from cpsjt.sessions.session import open_session
 from cpsjt.simulation.rig import SimulatedRig
-from cpsjt.station.heat import LiveTest
 from cpsjt.station.playback import Playback
+from cpsjt.station.watching import watch
 from cpsjt.straps.decoder import Decoder
 from cpsjt.trial.records import Command, Phase, Source
-from cpsjt.ui.terminal import TerminalDisplay
+from cpsjt.ui.terminal import TerminalScreen
 from game.audio import Audio
 from tests.support.classroom import monitoring
+from tests.support.heats import solo
 from tests.support.mosquitto import MOSQUITTO, Mosquitto
 from tests.support.simulated import BRISK, brisk, simulate
 from tests.support.waiting import wait_until
@@ -34,7 +35,7 @@ POISONED_AT_S = 30
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr("cpsjt.ui.screen.LAST_VIEW_S", 0.3)
+    monkeypatch.setattr("cpsjt.station.watching.LAST_VIEW_S", 0.3)
 
 
 def poison(monkeypatch, mishap, *, engine_survives_it=False):
@@ -63,7 +64,8 @@ def spin():
 
 def start(folder, protocol=None, speed=float("inf"), **options):
     rig = SimulatedRig(1, over_radio=False, speed=speed)
-    return rig, LiveTest(rig.setup(protocol or brisk()), rig, rig.found, folder, **options)
+    heat = solo(rig.setup(protocol or brisk()), rig, rig.found, folder, **options)
+    return rig, heat, heat.players[0]
 
 
 @pytest.mark.parametrize(("mishap", "kind"), [(crash, "crash"), (spin, "hang")])
@@ -72,9 +74,9 @@ def test_the_packet_that_ended_the_engine_is_kept_and_harms_nothing_else(
 ):
     monkeypatch.setattr("cpsjt.station.heat.HUNG_AFTER_S", 1)
     packets, study = poison(monkeypatch, mishap), cpsjt.Study(tmp_path)
-    rig, test = start(study.sessions_folder)
-    with test:
-        TerminalDisplay().watch(test, None)
+    rig, heat, test = start(study.sessions_folder)
+    with heat:
+        watch(heat, TerminalScreen())
     last_line = capsys.readouterr().err.splitlines()[-1]
     assert "STOP. Sit down" in last_line
     assert "Nothing is watching their heart rate" in last_line
@@ -94,8 +96,8 @@ def test_a_packet_that_crashes_only_the_analysis_costs_neither_report_nor_study(
 ):
     poison(monkeypatch, crash, engine_survives_it=True)
     study = cpsjt.Study(tmp_path)
-    _, test = start(study.sessions_folder, brisk("[levels]\ncount = 1\nlength_s = 20", 2))
-    with test:
+    _, heat, test = start(study.sessions_folder, brisk("[levels]\ncount = 1\nlength_s = 20", 2))
+    with heat:
         assert isinstance(test.outcome.exception(), ZeroDivisionError)
     (case,) = study.cases()
     assert (case.result.stop_reason, case.result.valid) == ("completed", False)
@@ -115,12 +117,12 @@ def test_a_crash_in_the_recovery_keeps_the_stop_and_its_estimate_and_is_heard(
             crash()
 
     protocol = brisk("[levels]\ncount = 1\nlength_s = 5", 60)
-    _, test = start(
+    _, heat, test = start(
         tmp_path, protocol, on_tick=on_tick, estimate=lambda result: replace(result, vo2max=40)
     )
     test.outcome.exception()
-    with closing(TerminalDisplay(Audio())) as terminal:
-        terminal.watch(test, None)
+    with closing(TerminalScreen(Audio())) as terminal:
+        watch(heat, terminal)
     assert ("alarm" in heard, "STOP" in capsys.readouterr().err) == (True, True)
     stored = open_session(test.path).result
     assert (stored.stop_reason, stored.vo2max) == ("completed", 40)
@@ -134,10 +136,10 @@ def test_an_engine_that_is_silent_in_the_recovery_shows_no_old_heart_rate(tmp_pa
         if status.phase is Phase.RECOVERY:
             resume.wait(60)
 
-    _, test = start(tmp_path, brisk("[levels]\ncount = 1\nlength_s = 1", 1), on_tick=on_tick)
-    with test:
-        wait_until(lambda: test.watched_status().alarm == "lost")
-        assert test.watched_status().heart_rate_bpm is None
+    _, heat, test = start(tmp_path, brisk("[levels]\ncount = 1\nlength_s = 1", 1), on_tick=on_tick)
+    with heat:
+        wait_until(lambda: heat.watched_status(test).alarm == "lost")
+        assert heat.watched_status(test).heart_rate_bpm is None
         resume.set()
         assert test.outcome.result().result.stop_reason == "completed"
 
@@ -145,9 +147,9 @@ def test_an_engine_that_is_silent_in_the_recovery_shows_no_old_heart_rate(tmp_pa
 PRELUDES = {
     "hang": """
 import threading
-from cpsjt.station import heat as runner
+from cpsjt.station import heat
 from cpsjt.trial.engine import Engine
-runner.HUNG_AFTER_S, handle = 2, Engine.handle
+heat.HUNG_AFTER_S, handle = 2, Engine.handle
 Engine.handle = lambda e, entry: threading.Event().wait() if entry.time_s > 25 else handle(e, entry)
 """,
     "disk": """
@@ -172,7 +174,7 @@ def test_the_command_shows_stop_explains_reports_and_ends(
     need(MOSQUITTO, "mosquitto")
     need(os.name == "posix", "a limit on the size of files")
     (tmp_path / "p.toml").write_text(BRISK.format(recovery_s=8))
-    program = PRELUDES[fault] + "from cpsjt.ui import screen; screen.LAST_VIEW_S = 0.3\n"
+    program = PRELUDES[fault] + "from cpsjt.station import watching; watching.LAST_VIEW_S = 0.3\n"
     program += "from cpsjt.cli import main; main()"
     results = []
 
@@ -229,7 +231,7 @@ print(list(pathlib.Path("sessions").iterdir()) == [path])
 """
 
 
-def test_a_disk_that_fills_keeps_room_for_the_recovery_and_a_full_one_starts_no_test(tmp_path):
+def test_a_disk_that_fills_keeps_room_for_the_recovery_and_a_full_one_starts_none(need, tmp_path):
     mounted = [
         "unshare",
         "-rm",
@@ -238,8 +240,8 @@ def test_a_disk_that_fills_keeps_room_for_the_recovery_and_a_full_one_starts_no_
         'mount -t tmpfs -o size=3m none "$0" && cd "$0" && "$@"',
     ]
     mounted.append(tmp_path)
-    if not shutil.which("unshare") or subprocess.run([*mounted, "true"]).returncode:
-        pytest.skip("needs a disk of its own, which most containers forbid")
+    can_mount = shutil.which("unshare") and not subprocess.run([*mounted, "true"]).returncode
+    need(can_mount, "a disk of its own, from `unshare`")
     done = subprocess.run(
         [*mounted, sys.executable, "-c", ON_A_SMALL_DISK],
         env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
@@ -280,7 +282,7 @@ def test_the_log_of_a_computer_that_slept_has_one_gap_and_no_burst(tmp_path, mon
             rig._loop._pacer.now_s += 60
 
     rig.sleep = sleep
-    with LiveTest(rig.setup(brisk()), rig, rig.found, tmp_path) as test:
+    with solo(rig.setup(brisk()), rig, rig.found, tmp_path) as (test,):
         test.outcome.result()
     session = open_session(test.path)
     steps_s = np.diff([entry.time_s for entry in session.entries() if entry.kind == Kind.TICK])

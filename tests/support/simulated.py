@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from cpsjt.simulation.rig import SimulatedRig
-from cpsjt.station.heat import LiveTest
 from cpsjt.trial.protocol import parse_protocol
 from firmware_sim.athlete import Athlete
 from firmware_sim.physique import Physique
+from tests.support.heats import solo
 
 SHARED = Path(__file__).parents[3] / "shared"
 BRISK = """
@@ -44,7 +44,7 @@ def simulate(folder, protocol=None, *, seed=1, person=None, on_tick=lambda statu
         setup = setup.model_copy(
             update={"participant": setup.participant.model_copy(update=person)}
         )
-    with LiveTest(setup, rig, rig.found, Path(folder), on_tick=on_tick) as test:
+    with solo(setup, rig, rig.found, Path(folder), on_tick=on_tick) as (test,):
         return rig, test.outcome.result()
 
 

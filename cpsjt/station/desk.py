@@ -1,0 +1,59 @@
+"""What a visit asks of the operator, between and around the tests."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from concurrent.futures import Future
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from cpsjt.errors import StrapError
+from cpsjt.sessions.fault import Fault
+from cpsjt.station.display import Display
+from cpsjt.trial import protocol
+from cpsjt.trial.analysis import Analysis
+from cpsjt.trial.participant import Participant, Screening
+from cpsjt.trial.records import Debrief
+
+if TYPE_CHECKING:  # A replay does without Bluetooth.
+    from cpsjt.straps.discovery import FoundStrap
+    from cpsjt.study.folder import Study
+
+
+class Task(Enum):
+    """Something that the operator waits for."""
+
+    GETTING_READY = auto()
+    SCANNING = auto()
+    SAVING = auto()
+    SCORING = auto()
+    REPORTING = auto()
+
+
+class Desk(Display, Protocol):
+    """A question's answer is None if the operator went back."""
+
+    def choose_participant(self, study: Study, rules: protocol.Protocol) -> Participant | None: ...
+
+    def screen(self, person: Participant, rules: protocol.Protocol) -> Screening | None: ...
+
+    def choose_strap(
+        self, person: Participant, straps: Sequence[FoundStrap], error: StrapError | None
+    ) -> FoundStrap | Literal[Task.SCANNING] | None:
+        """`Task.SCANNING` asks for another search."""
+
+    def open_debrief(self) -> None:
+        """From now the debrief may be filled in during a recovery."""
+
+    def finish_debrief(self) -> None:
+        """Ask whatever was not answered meanwhile."""
+
+    def close_debrief(self) -> Debrief:
+        """The answers so far."""
+
+    def wait(self, task: Task, work: Future[Any]) -> None: ...
+
+    def show_result(self, analysis: Analysis, *, is_last: bool) -> bool:
+        """False if the operator wants to leave."""
+
+    def show_failure(self, analysis: Analysis, fault: Fault) -> None: ...

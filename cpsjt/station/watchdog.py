@@ -1,0 +1,35 @@
+"""The engine and the display watch each other. If either falls silent, jogging ends."""
+
+import math
+import time
+
+_ENGINE_SILENT_S = 1.5
+
+
+class Watchdog:
+    """It reads the real clock, even in a simulation. Any thread may call it."""
+
+    def __init__(self, display_silent_s: float) -> None:
+        self.ticked_at_s = time.monotonic()
+        self._display_silent_s = display_silent_s
+        self._frame_due_s = math.inf
+        self._stalled = False
+
+    def engine_ticked(self) -> None:
+        self.ticked_at_s = time.monotonic()
+
+    def expect_frame(self, extra_s: float = 0.0) -> None:
+        """Once called, it must be called again in time."""
+        self._frame_due_s = time.monotonic() + self._display_silent_s + extra_s
+
+    def engine_is_silent(self) -> bool:
+        return time.monotonic() - self.ticked_at_s > _ENGINE_SILENT_S
+
+    def engine_stalled(self) -> bool:
+        """Ask while someone jogs. A stall that was once seen ends the jogging for good."""
+        if self.engine_is_silent():
+            self._stalled = True
+        return self._stalled
+
+    def demands_stop(self) -> bool:
+        return self._stalled or time.monotonic() > self._frame_due_s
