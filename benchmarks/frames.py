@@ -12,8 +12,10 @@ import pygame
 from benchmarks.measuring import Figure
 from cpsjt.log import Kind
 from cpsjt.simulation.rig import SimulatedRig
-from cpsjt.station.heat import LiveTest
-from cpsjt.ui.window import WindowDisplay
+from cpsjt.station.heat import Heat
+from cpsjt.station.player import Entrant, Player
+from cpsjt.station.watching import watch
+from cpsjt.ui.window import WindowScreen
 from game.window import Window
 from tests.support.simulated import brisk
 from tests.support.sound import click_intervals_s
@@ -34,16 +36,16 @@ class TimedWindow(Window):
         self.frames.append((view.time_s, started_s, time.perf_counter()))
 
 
-class TimedTest(LiveTest):
+class TimedHeat(Heat):
     def __init__(self, *arguments: object) -> None:
         self.packets: list[tuple[float, float]] = []
         """The test's time of each, and when it arrived."""
         super().__init__(*arguments)
 
-    def _from_strap(self, kind: Kind, name: str, data: bytes) -> None:
+    def _take(self, player: Player, kind: Kind, name: str = "", data: bytes = b"") -> None:
         arrived_s = time.perf_counter()
-        super()._from_strap(kind, name, data)
-        self.packets.append((self.status.time_s, arrived_s))
+        super()._take(player, kind, name, data)
+        self.packets.append((player.status.time_s, arrived_s))
 
 
 def hog_the_interpreter(length_s: float) -> None:
@@ -59,16 +61,16 @@ def run(folder: Path) -> Iterator[Figure]:
     rig, window = SimulatedRig(1, speed=1), TimedWindow()
     driver = pygame.display.get_driver()
     with (
-        closing(WindowDisplay(window)) as display,
-        TimedTest(rig.setup(brisk(LEVELS)), rig, rig.found, folder) as test,
+        closing(WindowScreen(window)) as display,
+        TimedHeat([Entrant(rig.setup(brisk(LEVELS)), rig.found)], rig, folder) as heat,
     ):
-        display.watch(test, None)
+        watch(heat, display)
     shown_s, started_s, ended_s = np.transpose(window.frames)
     frame_ms = 1000 * np.percentile(ended_s - started_s, 99)
     measure = f"99% of {len(shown_s)} frames at 1280×720 (SDL's {driver} driver)"
     yield Figure(measure, f"{frame_ms:.1f} ms", "8 ms", frame_ms < 8)
 
-    time_s, arrived_s = np.transpose([each for each in test.packets if each[0] <= shown_s[-1]])
+    time_s, arrived_s = np.transpose([each for each in heat.packets if each[0] <= shown_s[-1]])
     delay_ms = 1000 * np.percentile(ended_s[np.searchsorted(shown_s, time_s)] - arrived_s, 99)
     measure = f"99% of {len(time_s)} packets, arrival to screen"
     yield Figure(measure, f"{delay_ms:.1f} ms", "35 ms", delay_ms < 35)

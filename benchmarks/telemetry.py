@@ -15,11 +15,11 @@ from rich.console import Console
 
 from benchmarks.measuring import Figure
 from cpsjt.simulation.rig import SimulatedRig
-from cpsjt.station.heat import LiveTest
 from cpsjt.telemetry.broker import Broker
-from cpsjt.telemetry.publisher import Station
+from cpsjt.telemetry.publisher import Publisher
 from cpsjt.trial.precompile import precompile
 from tests.support.classroom import monitoring
+from tests.support.heats import solo
 from tests.support.mosquitto import MOSQUITTO, Mosquitto
 from tests.support.simulated import brisk
 
@@ -31,8 +31,8 @@ def one_station(url: str, folder: Path, seed: int) -> None:
     rig = SimulatedRig(seed, speed=1, over_radio=False)
     setup = rig.setup(brisk("[levels]\ncount = 2"))
     with (
-        closing(Station(Broker.from_url(url), f"s{seed}", print)) as station,
-        LiveTest(setup, rig, rig.found, folder, on_tick=partial(station.update, setup)) as test,
+        closing(Publisher(Broker.from_url(url), f"s{seed}", print)) as station,
+        solo(setup, rig, rig.found, folder, on_tick=partial(station.update, setup)) as (test,),
     ):
         station.finish(setup, test.outcome.result().result)
 

@@ -5,7 +5,7 @@ import random
 from dataclasses import dataclass
 
 from game.art.lion import lion
-from game.art.runner import heat as runner
+from game.art.runner import runner
 from game.art.shapes import Picture, disc, faint, oval
 from game.art.truck import truck
 from game.canvas import Canvas

@@ -8,18 +8,18 @@ from contextlib import closing, contextmanager, suppress
 from cpsjt.cli.output import say
 from cpsjt.files import safe_name
 from cpsjt.telemetry.broker import Broker
-from cpsjt.telemetry.publisher import Station
-from cpsjt.ui.screen import Display
-from cpsjt.ui.terminal import TerminalDisplay
+from cpsjt.telemetry.publisher import Publisher
+from cpsjt.ui.screen import Screen
+from cpsjt.ui.terminal import TerminalScreen
 
 
 @contextmanager
-def open_display(
+def open_screen(
     headless: bool, fullscreen: bool, mute: bool, reduced_motion: bool, *, needs_beat: bool = False
-) -> Iterator[Display]:
+) -> Iterator[Screen]:
     """Closing the window leaves the block quietly."""
     if not headless:
-        from cpsjt.ui.window import WindowDisplay
+        from cpsjt.ui.window import WindowScreen
         from game.window import NoDisplayError, Window, WindowClosedError
 
         try:
@@ -27,9 +27,10 @@ def open_display(
         except NoDisplayError:
             say("No display was found, so this runs in the terminal.")
         else:
-            window.audio.muted, window.reduced_motion = mute, reduced_motion
-            with closing(WindowDisplay(window)) as display, suppress(WindowClosedError):
-                yield display
+            window.audio.muted = mute
+            window.reduced_motion = reduced_motion
+            with closing(WindowScreen(window)) as screen, suppress(WindowClosedError):
+                yield screen
             return
     audio = None
     if needs_beat:
@@ -39,17 +40,17 @@ def open_display(
         audio.muted = mute
         if not audio.available:
             say("No sound device was found, so there is no beat. The window shows one.")
-    with closing(TerminalDisplay(audio)) as terminal:
+    with closing(TerminalScreen(audio)) as terminal:
         yield terminal
 
 
 @contextmanager
-def open_station(
+def open_publisher(
     url: str | None, name: str | None, *, replay: bool = False
-) -> Iterator[Station | None]:
+) -> Iterator[Publisher | None]:
     if url is None:
         yield None
         return
     name = name or safe_name(f"{socket.gethostname().partition('.')[0][:30]}-{os.getpid()}")
-    with closing(Station(Broker.from_url(url), name, say, replay=replay)) as station:
-        yield station
+    with closing(Publisher(Broker.from_url(url), name, say, replay=replay)) as publisher:
+        yield publisher

@@ -42,12 +42,14 @@ def demo(
     reduced_motion: options.ReducedMotion = False,
 ) -> None:
     """Play a whole test on a simulated strap."""
-    from cpsjt.cli.screens import open_display, open_station
+    from cpsjt.cli.screens import open_publisher, open_screen
     from cpsjt.files import load_protocol
     from cpsjt.simulation.demo import demo_rig, demo_setup, fault_names, regressors_note
+    from cpsjt.station.desk import Task
     from cpsjt.station.visit import Visits
     from cpsjt.study.folder import Study
-    from cpsjt.ui.presenter import summary_of
+    from cpsjt.ui.screen import CLOSE_HINT
+    from cpsjt.ui.summary import summary_of
 
     if fault == "list":
         print("\n".join(fault_names()))
@@ -55,18 +57,18 @@ def demo(
     rules = load_protocol(protocol)
     rig = demo_rig(seed, make, fault, speed, rules, operates=not visit)
     with (
-        open_station(mqtt, station) as telemetry,
-        open_display(headless, fullscreen, mute, reduced_motion) as display,
+        open_publisher(mqtt, station) as telemetry,
+        open_screen(headless, fullscreen, mute, reduced_motion) as screen,
     ):
-        visits = Visits(display, rig, Study(study), rules, say, telemetry)
+        visits = Visits(screen, rig, Study(study), rules, say, telemetry)
         if visit:
             visits.run()
         else:
             analysis = visits.conduct(demo_setup(rig, rules, visits.study), rig.found)
             if as_json:
                 _print_result(analysis.result)
-            note = visits.meanwhile("Scoring", lambda: regressors_note(analysis))
-            display.show(summary_of(analysis, "Enter: close", note), _DEMO_RESULT_S)
+            note = visits.meanwhile(Task.SCORING, lambda: regressors_note(analysis))
+            screen.show(summary_of(analysis, CLOSE_HINT, note), _DEMO_RESULT_S)
         _wait_for_reports(visits)
 
 
@@ -108,25 +110,25 @@ def run(
     import sys
     from concurrent.futures import ThreadPoolExecutor
 
-    from cpsjt.cli.screens import open_display, open_station
+    from cpsjt.cli.screens import open_publisher, open_screen
     from cpsjt.files import load_protocol
     from cpsjt.station.rig import Rig
     from cpsjt.station.visit import Visits
     from cpsjt.study.folder import Study
-    from cpsjt.ui.terminal import TerminalDisplay
+    from cpsjt.ui.terminal import TerminalScreen
 
     folder, rules, rig = Study(study), load_protocol(protocol), Rig()
     person = folder.testable(participant) if participant else None
     with ThreadPoolExecutor(1) as pool:  # Better to hear that Bluetooth is off before any form.
         pool.submit(rig.scan, 0.1).result()
     with (
-        open_station(mqtt, station) as telemetry,
-        open_display(headless, fullscreen, mute, reduced_motion, needs_beat=True) as display,
+        open_publisher(mqtt, station) as telemetry,
+        open_screen(headless, fullscreen, mute, reduced_motion, needs_beat=True) as screen,
     ):
         on_terminal = sys.stdin.isatty() and sys.stderr.isatty()
-        if isinstance(display, TerminalDisplay) and not on_terminal:
+        if isinstance(screen, TerminalScreen) and not on_terminal:
             raise InputError("A real test needs its stop key and its view. Run it in a terminal.")
-        visits = Visits(display, rig, folder, rules, say, telemetry)
+        visits = Visits(screen, rig, folder, rules, say, telemetry)
         visits.run(person, strap)
         _wait_for_reports(visits)
 
@@ -151,29 +153,30 @@ def replay(
         return
     from dataclasses import replace
 
-    from cpsjt.cli.screens import open_display, open_station
+    from cpsjt.cli.screens import open_publisher, open_screen
     from cpsjt.sessions.session import open_session
     from cpsjt.station.playback import Playback
     from cpsjt.study.recordings import analyse, stored_result
-    from cpsjt.ui.presenter import summary_of
-    from cpsjt.ui.terminal import TerminalDisplay
+    from cpsjt.ui.screen import CLOSE_HINT
+    from cpsjt.ui.summary import summary_of
+    from cpsjt.ui.terminal import TerminalScreen
 
     session = open_session(file)
     playback = Playback(session, speed or 1)
     analysis = replace(analyse([file]), result=stored_result(session))
     with (
-        open_station(mqtt, station, replay=True) as telemetry,
-        open_display(headless, fullscreen, mute, reduced_motion) as display,
+        open_publisher(mqtt, station, replay=True) as telemetry,
+        open_screen(headless, fullscreen, mute, reduced_motion) as screen,
     ):
-        if isinstance(display, TerminalDisplay):
+        if isinstance(screen, TerminalScreen):
             playback.speed = speed or math.inf
-        display.play(
+        screen.play(
             playback,
             lambda: telemetry.update(playback.setup, playback.status) if telemetry else None,
         )
         if telemetry:
             telemetry.finish(playback.setup, analysis.result)
-        display.show(summary_of(analysis, "Enter: close", replay=True))
+        screen.show(summary_of(analysis, CLOSE_HINT, replay=True))
     if as_json:
         _print_result(analysis.result)
 
@@ -243,6 +246,6 @@ def _print_result(result: "Result", **more: float) -> None:
 
 
 def _wait_for_reports(visits: "Visits") -> None:
-    visits.meanwhile(
-        "Writing the report", lambda: [reporter.wait() for reporter in visits.reporters]
-    )
+    from cpsjt.station.desk import Task
+
+    visits.meanwhile(Task.REPORTING, visits.reports.wait)

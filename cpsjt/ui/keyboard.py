@@ -1,16 +1,13 @@
-"""Single key presses from a terminal, without waiting for Enter."""
+"""Single key presses from a terminal, named as the window names them."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_NAMES = {"\r": "return", "\n": "return", "\x1b": "escape"}
-_ARROWS = {"\x1b[A": "up", "\x1b[B": "down", "\x1b[C": "right", "\x1b[D": "left"}
+from prompt_toolkit.input import Input, create_input
+from prompt_toolkit.keys import Keys
 
-
-def _named(typed: str) -> list[str]:
-    return [_ARROWS[typed]] if typed in _ARROWS else [_NAMES.get(key, key) for key in typed]
+_NAMES: dict[str, str] = {Keys.ControlM: "return", Keys.ControlJ: "return"}
 
 
 @contextmanager
@@ -18,25 +15,24 @@ def key_presses() -> Iterator[Callable[[], list[str]]]:
     """Gives a function that returns the keys pressed since it was last called."""
     if not sys.stdin or not sys.stdin.isatty():
         yield list
-    elif sys.platform == "win32":
-        import msvcrt
+        return
+    terminal = create_input()
+    with terminal.raw_mode():
+        yield _Reader(terminal).read
 
-        yield lambda: _named(msvcrt.getwch()) if msvcrt.kbhit() else []
-    else:
-        import select
-        import termios
-        import tty
 
-        terminal = sys.stdin.fileno()
-        before = termios.tcgetattr(terminal)
-        tty.setcbreak(terminal)
-        try:
-            yield (
-                lambda: (
-                    _named(os.read(terminal, 64).decode(errors="ignore"))
-                    if select.select([terminal], [], [], 0)[0]
-                    else []
-                )
-            )
-        finally:
-            termios.tcsetattr(terminal, termios.TCSAFLUSH, before)
+class _Reader:
+    def __init__(self, terminal: Input) -> None:
+        self._terminal = terminal
+        self._quiet_reads = 0
+
+    def read(self) -> list[str]:
+        presses = self._terminal.read_keys()
+        self._quiet_reads = 0 if presses else self._quiet_reads + 1
+        # Esc also begins other keys' sequences, so it counts only once nothing has followed it.
+        if self._quiet_reads >= 2:
+            presses = self._terminal.flush_keys()
+        keys = [press.key for press in presses]
+        if Keys.ControlC in keys:  # In raw mode the terminal no longer raises this itself.
+            raise KeyboardInterrupt
+        return [_NAMES.get(key, key.value if isinstance(key, Keys) else key) for key in keys]

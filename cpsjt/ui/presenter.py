@@ -1,17 +1,40 @@
-"""The engine's status and a result, put as what people see."""
+"""Words for the engine's codes, and its status as the view that every display draws."""
 
-from pathlib import Path
-
-from cpsjt.reports.concern import CHECK_THEM, concern_about
+from cpsjt.reports.concern import CHECK_THEM
 from cpsjt.sessions.fault import FAULT_WORDS, Fault
-from cpsjt.trial.analysis import Analysis
+from cpsjt.station.desk import Task
+from cpsjt.straps.advice import advice_for
 from cpsjt.trial.fusion import RateSource
-from cpsjt.trial.per_second import per_second
-from cpsjt.trial.records import STOP_WORDS, Phase, RecoveryAlarm, Setup, Source, StopReason
-from cpsjt.trial.result import FLAG_WORDS, Result
-from cpsjt.trial.status import Status
-from game.view import Alert, Summary, View, clock, whole
+from cpsjt.trial.records import STOP_WORDS, RecoveryAlarm, Setup, Source, StopReason
+from cpsjt.trial.status import Notice, Status
+from game.view import Alert, View
 
+TASK_WORDS = {
+    Task.GETTING_READY: "Getting ready",
+    Task.SCANNING: "Looking for straps",
+    Task.SAVING: "Saving",
+    Task.SCORING: "Scoring",
+    Task.REPORTING: "Writing the report",
+}
+_NOTICES = {
+    Notice.NO_LINK: "Looking for the strap.",
+    Notice.UNREADABLE_DATA: "The strap's data cannot be read. Update cpsjt.",
+    Notice.AWAITING_DATA: "Waiting for the strap's data. The first can take 45 s.",
+    Notice.NO_HEARTBEAT: "No heartbeat found. Wet the electrodes and tighten the strap.",
+    Notice.NEAR_LIMIT: (
+        "Heart rate is too near the limit. Rest until it is under {highest_bpm:.0f}."
+    ),
+    Notice.WEAK_PRACTICE: (
+        "Too little movement in the practice. Tighten the strap, lift the knees, try again."
+    ),
+    Notice.LOST_IN_PRACTICE: (
+        "The signal was lost in the practice. Wet the electrodes, tighten the strap."
+    ),
+}
+_NO_RAW_ECG = (
+    "This sensor offers no raw ECG, so only its heart rate is used. An H10 or a Movesense "
+    "needs a firmware update."
+)
 _SIGNAL_WORDS = {
     RateSource.ECG: "ECG good",
     RateSource.STRAP: "Strap's own rate",
@@ -31,7 +54,7 @@ _ALARMS = {
         "Go to them and keep them seated. Ask about chest pain, dizziness and breathing.",
     ),
 }
-_NOT_WATCHED = "Nothing is watching their heart rate. Stay with them."
+NOT_WATCHED = "Nothing is watching their heart rate. Stay with them."
 
 
 def label_of(source: Source | None, *, replay: bool = False) -> str | None:
@@ -40,43 +63,13 @@ def label_of(source: Source | None, *, replay: bool = False) -> str | None:
     return "REPLAY" if replay else None
 
 
-def stopped(status: Status) -> Status:
-    """The first moment of a stop, for when the engine cannot go on to a recovery."""
-    return status._replace(
-        phase=Phase.RECOVERY,
-        phase_s=0.0,
-        target_spm=None,
-        heart_rate_bpm=None,
-        rate_source=None,
-        stop_reason=status.stop_reason or StopReason.INTERRUPTED,
-        ready=False,
-        notice=None,
-        alarm=None,
-    )
-
-
-def unwatched(status: Status) -> Status:
-    """A seated person's status while the engine is silent, which it may not stay."""
-    alarm = RecoveryAlarm.LOST if status.phase is Phase.RECOVERY else None
-    return status._replace(
-        heart_rate_bpm=None, rate_source=None, ready=False, alarm=status.alarm or alarm
-    )
-
-
-def alarm_of(status: Status) -> Alert | None:
-    return _ALARMS[status.alarm] if status.alarm and status.phase is Phase.RECOVERY else None
-
-
-def fault_message(fault: Fault, path: Path) -> str:
-    """For the terminal, once the file is finished."""
-    stop = f"{FAULT_WORDS[fault.kind]} ({fault.cause}), so the test was stopped."
-    if not fault.ended_engine:
-        remedy = "Free some space, or use another disk with --study."
-        return f"{stop} What was saved is in {path}. {remedy}"
-    return (
-        f"{stop} Stay with the participant until they have recovered. What was saved is in {path}. "
-        "Please report this fault, and keep that file, which shows where it happened."
-    )
+def notice_words(status: Status, setup: Setup) -> str | None:
+    if status.notice is None:
+        return None
+    if status.notice is Notice.NO_LINK and status.link_problem:
+        return advice_for(status.link_problem)
+    highest_bpm = status.stop_hr_bpm - setup.protocol.limit.start_margin_bpm
+    return _NOTICES[status.notice].format(highest_bpm=highest_bpm)
 
 
 def signal_words(status: Status) -> str:
@@ -95,7 +88,7 @@ def view_of(
         phase_s=status.phase_s,
         remaining_s=status.remaining_s,
         ready=status.ready and not replay,
-        notice=status.notice,
+        notice=notice_words(status, setup),
         level=status.level,
         level_count=protocol.levels.count,
         exercise_s=status.exercise_s,
@@ -111,13 +104,13 @@ def view_of(
         signal=signal_words(status),
         stop_words=STOP_WORDS[status.stop_reason] if status.stop_reason else None,
         strap=status.strap.name if status.strap else None,
-        strap_notice=status.strap.notice if status.strap else None,
+        strap_notice=_NO_RAW_ECG if status.strap and status.strap.lacks_its_ecg else None,
         battery_percent=status.battery_percent,
         ecg_times_s=status.ecg.times_s,
         ecg_uv=status.ecg.values_uv,
         beats_s=status.ecg.beats_s,
         warning=_warning(status, fault),
-        alarm=alarm_of(status),
+        alarm=_ALARMS[status.alarm] if status.alarm else None,
     )
 
 
@@ -128,73 +121,5 @@ def _warning(status: Status, fault: Fault | None) -> str | None:
     if fault:
         sentences.append(f"{FAULT_WORDS[fault.kind]}.")
     if fault and fault.ended_engine:
-        sentences.append(_NOT_WATCHED)
+        sentences.append(NOT_WATCHED)
     return " ".join(sentences) or None
-
-
-def summary_of(
-    analysis: Analysis,
-    hint: str = "",
-    more_notes: tuple[str, ...] = (),
-    *,
-    replay: bool = False,
-    fault: Fault | None = None,
-) -> Summary:
-    result, seconds = analysis.result, per_second(analysis)
-    start_s, end_s = analysis.exercise_s or (0.0, 0.0)
-    shown = seconds.time_s >= start_s
-    return Summary(
-        participant=result.participant or "",
-        label=label_of(result.source, replay=replay),
-        headline=STOP_WORDS[result.stop_reason] if result.stop_reason else "",
-        figures=_figures(result),
-        notes=[*_notes(result), *more_notes],
-        time_s=seconds.time_s[shown] - start_s,
-        heart_rate_bpm=seconds.hr_bpm[shown],
-        exercise_s=end_s - start_s,
-        limit_bpm=result.stop_hr_bpm,
-        hint=hint,
-        warning=_result_warning(result, fault),
-    )
-
-
-def _result_warning(result: Result, fault: Fault | None) -> Alert | None:
-    concern = concern_about(result)
-    if fault is None:
-        return Alert(CHECK_THEM, concern) if concern else None
-    headline = f"{FAULT_WORDS[fault.kind]}."
-    advice = _NOT_WATCHED if fault.ended_engine else "Free some space before the next test."
-    if concern:
-        return Alert(f"{CHECK_THEM} {headline} {advice}", concern)
-    return Alert(headline, f"{advice} This result is from what was saved.")
-
-
-def _figures(result: Result) -> list[tuple[str, str]]:
-    def duration(seconds: float | None) -> str:
-        return "–" if seconds is None else clock(round(seconds))
-
-    about = "~" if result.extension_s else ""
-    figures = [
-        ("Level", whole(result.level)),
-        ("Endured", about + duration(result.endured_s)),
-        ("Aerobic", duration(result.aerobic_s)),
-        ("Anaerobic", duration(result.anaerobic_s)),
-        ("Peak heart rate", whole(result.peak_hr_bpm)),
-        ("Recovery in 60 s", whole(result.hrr_60_bpm)),
-    ]
-    if result.vo2max is not None:
-        interval = (
-            f"{result.vo2max:.0f}  ({whole(result.vo2max_low)} to {whole(result.vo2max_high)})"
-        )
-        figures.append((f"VO2max, 90% interval: {result.vo2max_basis}", interval))
-    return figures
-
-
-def _notes(result: Result) -> list[str]:
-    notes = [("" if result.valid else "Not a valid test, so no estimate. ") + (result.note or "")]
-    if result.extension_s:
-        notes.append(
-            f"The durations include an approximate extension of {result.extension_s:.0f} s."
-        )
-    flagged = [f"{FLAG_WORDS[flag]}." for flag in result.flags if FLAG_WORDS[flag] not in notes[0]]
-    return list(filter(None, [*notes, " ".join(flagged)]))

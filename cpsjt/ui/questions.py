@@ -88,7 +88,7 @@ def screening_form(person: Participant, protocol: Protocol) -> Form:
         f"Consent and screening: {person.id}",
         f"Ask each question aloud. The test {limit_words(person, protocol)}.",
         fields,
-        lambda values: screening_from(values).objection(person),
+        lambda values: screening_from(values).refusal(person),
     )
 
 

@@ -3,26 +3,25 @@
 import math
 import sys
 import time
-from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from cpsjt.station.heat import LiveTest
 from cpsjt.station.playback import Playback
 from cpsjt.trial.records import Phase
-from cpsjt.ui.presenter import alarm_of, view_of
-from cpsjt.ui.screen import Display, Keys, sounding, views_of
+from cpsjt.ui.screen import Screen
 from game.forms import Form, Menu
-from game.view import Summary, Transport
+from game.view import Summary, Transport, View
 from game.window import Window
 
-DRAG_S = 0.0 if sys.platform == "linux" else 13.0
-"""Windows and macOS hold the event call for as long as the window is dragged or resized."""
 
+class WindowScreen(Screen):
+    # Windows and macOS hold the event call for as long as the window is dragged or resized.
+    input_may_block_s = 0.0 if sys.platform == "linux" else 13.0
 
-class WindowDisplay(Display):
     def __init__(self, window: Window) -> None:
+        super().__init__(window.audio)
         self.window = window
+        self._form_in_view: Form | None = None
 
     def ask(self, page: Form | Menu) -> bool:
         while not page.accepted:
@@ -33,46 +32,6 @@ class WindowDisplay(Display):
                 if not page.accepted:
                     page.press(key)
         return True
-
-    def wait(self, words: str, work: Future[Any]) -> None:
-        while not work.done():
-            self.window.draw_page(words)
-            self.window.pressed()
-
-    def watch(self, test: LiveTest, debrief: Form | None) -> None:
-        window, keys = self.window, Keys(test, time.monotonic)
-        with sounding(test, window.audio):
-            for view in views_of(test, guarded=True):
-                # An alarm hides the form, which keeps what was typed until it returns.
-                asking = view.phase == Phase.RECOVERY and not (view.shows_stop_sign or view.alarm)
-                form = debrief if asking and debrief and not debrief.accepted else None
-                window.draw_test(view, form=form)
-                test.heartbeat(DRAG_S)
-                for key in window.pressed():
-                    if form and key != "escape":
-                        form.press(key)
-                    else:
-                        keys.press(key)
-
-    def play(self, playback: Playback, on_status: Callable[[], None]) -> None:
-        window, last_s = self.window, time.monotonic()
-        window.audio.target_spm = playback.beat_spm
-        window.audio.ended_in_stop = playback.ended_in_stop
-        window.audio.alarmed = lambda: not playback.paused and bool(alarm_of(playback.status))
-        while not playback.finished:
-            on_status()
-            transport = Transport(playback.length_s, playback.speed, playback.paused)
-            window.draw_test(view_of(playback.status, playback.setup, replay=True), transport)
-            for key in window.pressed():
-                playback.press(key)
-            if window.seek_share is not None:
-                playback.seek(window.seek_share * playback.length_s)
-                window.seek_share = None
-            now_s = time.monotonic()
-            playback.advance(now_s - last_s)
-            last_s = now_s
-        window.audio.target_spm = lambda: None
-        window.audio.alarmed = lambda: False
 
     def show(self, summary: Summary, for_s: float | None = None) -> bool:
         until_s = time.monotonic() + (for_s or math.inf)
@@ -85,3 +44,30 @@ class WindowDisplay(Display):
 
     def close(self) -> None:
         self.window.close()
+
+    def _draw(self, view: View, transport: Transport | None = None) -> None:
+        # An alarm hides the form, which keeps what was typed until it returns.
+        is_calm = view.phase == Phase.RECOVERY and not (view.shows_stop_sign or view.alarm)
+        is_open = self.debrief is not None and not self.debrief.accepted
+        self._form_in_view = self.debrief if is_calm and is_open else None
+        self.window.draw_test(view, transport, self._form_in_view)
+
+    def _pressed(self) -> list[str]:
+        keys = []
+        for key in self.window.pressed():
+            if self._form_in_view and key != "escape":
+                self._form_in_view.press(key)
+            else:
+                keys.append(key)
+        return keys
+
+    def _steer(self, playback: Playback) -> None:
+        super()._steer(playback)
+        if self.window.seek_share is not None:
+            playback.seek(self.window.seek_share * playback.length_s)
+            self.window.seek_share = None
+
+    def _wait(self, words: str, work: Future[Any]) -> None:
+        while not work.done():
+            self.window.draw_page(words)
+            self.window.pressed()

@@ -13,19 +13,21 @@ import pytest
 import cpsjt
 from cpsjt.sessions.session import open_session
 from cpsjt.simulation.rig import SimulatedRig
-from cpsjt.station.heat import LiveTest
 from cpsjt.station.playback import Playback
 from cpsjt.station.visit import Visits
+from cpsjt.station.watching import watch
 from cpsjt.trial.records import RecoveryAlarm, StopReason
-from cpsjt.ui.presenter import summary_of, view_of
+from cpsjt.ui.presenter import view_of
 from cpsjt.ui.questions import debrief_form
-from cpsjt.ui.window import WindowDisplay
+from cpsjt.ui.summary import summary_of
+from cpsjt.ui.window import WindowScreen
 from game import sounds
 from game.audio import Audio
 from game.canvas import GOLD, RED
 from game.forms import Form, Menu
 from game.view import Summary, View
 from game.window import Window, WindowClosedError
+from tests.support.heats import solo
 from tests.support.recovery import recover_with
 from tests.support.simulated import brisk
 from tests.support.sound import click_intervals_s
@@ -79,10 +81,10 @@ def window():
 @pytest.fixture
 def visits(window, tmp_path):
     rig = SimulatedRig(1, speed=12)
-    visits = Visits(WindowDisplay(window), rig, cpsjt.Study(tmp_path), brisk(recovery_s=30), print)
+    visits = Visits(WindowScreen(window), rig, cpsjt.Study(tmp_path), brisk(recovery_s=30), print)
     yield visits
     assert not rig.strap.connected
-    assert [reporter.wait() for reporter in visits.reporters] == [0] * len(visits.reporters)
+    assert visits.reports.wait()
 
 
 def conduct(visits):
@@ -198,7 +200,9 @@ def colour_at(x, y):
 def test_an_alarm_covers_the_form_and_sounds_while_muted_until_it_passes(
     window, tmp_path, monkeypatch
 ):
-    changes, debrief = {}, debrief_form()
+    changes, screen = {}, WindowScreen(window)
+    screen.open_debrief()
+    debrief = screen.debrief
     recover_with(monkeypatch, lambda status: changes)
     window.audio.muted = window.reduced_motion = True
 
@@ -227,8 +231,8 @@ def test_an_alarm_covers_the_form_and_sounds_while_muted_until_it_passes(
     rig = SimulatedRig(1, over_radio=False, speed=lambda status: 30)
     setup = rig.setup(brisk("[levels]\ncount = 1\nlength_s = 1", 600))
     window.follow(operate())
-    with LiveTest(setup, rig, rig.found, tmp_path) as test:
-        WindowDisplay(window).watch(test, debrief)
+    with solo(setup, rig, rig.found, tmp_path) as heat:
+        watch(heat, screen)
     assert (debrief.values, debrief.accepted) == (["7", ""], False)
 
 
@@ -303,7 +307,7 @@ def test_resizing_and_a_held_event_call_do_not_end_a_test(window, visits, monkey
             yield
         press("space")
 
-    monkeypatch.setattr("cpsjt.ui.window.DRAG_S", 13)  # As on Windows.
+    monkeypatch.setattr(WindowScreen, "input_may_block_s", 13)  # As on Windows.
     window.follow(drag())
     assert conduct(visits).result.stop_reason == "operator"
 
@@ -323,7 +327,7 @@ def test_replay_pauses_seeks_and_changes_speed(window, recorded):
         press("escape")
 
     window.follow(operate())
-    WindowDisplay(window).play(playback, lambda: None)
+    WindowScreen(window).play(playback, lambda: None)
     assert playback.finished
 
 

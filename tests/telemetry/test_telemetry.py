@@ -22,7 +22,7 @@ from cpsjt.telemetry.board import Board
 from cpsjt.telemetry.broker import Broker
 from cpsjt.telemetry.ledger import Ledger
 from cpsjt.telemetry.messages import Outcome, State
-from cpsjt.telemetry.publisher import Station
+from cpsjt.telemetry.publisher import Publisher
 from cpsjt.trial.records import RecoveryAlarm
 from tests.support.classroom import monitoring
 from tests.support.mosquitto import MOSQUITTO, Mosquitto
@@ -97,7 +97,7 @@ def test_a_dead_or_frozen_broker_changes_nothing_and_the_result_still_arrives(
 
     with (
         monitoring(broker.url, tmp_path / "out.csv"),
-        closing(Station(Broker.from_url(broker.url), "a", warnings.append)) as station,
+        closing(Publisher(Broker.from_url(broker.url), "a", warnings.append)) as station,
     ):
         _, disturbed = simulate(tmp_path, brisk(ONE_LEVEL), speed=30, on_tick=on_tick)
         station.finish(setup, disturbed.result)
@@ -156,7 +156,7 @@ def test_tls_is_verified_and_the_password_is_never_shown(need, tmp_path, monkeyp
 
         def first_warning():
             warnings = []
-            with closing(Station(Broker.from_url(url), "a", warnings.append)):
+            with closing(Publisher(Broker.from_url(url), "a", warnings.append)):
                 return wait_until(lambda: warnings)[0]
 
         monkeypatch.setenv("CPSJT_MQTT_PASSWORD", "s3cret-wrong")
@@ -168,7 +168,7 @@ def test_tls_is_verified_and_the_password_is_never_shown(need, tmp_path, monkeyp
         monkeypatch.setenv("CPSJT_MQTT_PASSWORD", "s3cret")
         with (
             monitoring(url, tmp_path / "out.csv") as monitor,
-            closing(Station(Broker.from_url(url), "a", print)),
+            closing(Publisher(Broker.from_url(url), "a", print)),
         ):
             assert wait_until(lambda: monitor.board.rows(time.monotonic()))[0].station == "a"
 
@@ -194,7 +194,7 @@ def test_unsafe_or_malformed_urls_are_refused(url, monkeypatch):
 @pytest.mark.parametrize("name", ["a/#+", "Зал 1", ""])
 def test_a_station_name_that_cannot_be_a_topic_is_refused(name):
     with pytest.raises(cpsjt.CpsjtError, match="cannot be called"):
-        Station(Broker.from_url("mqtt://127.0.0.1:1"), name, print)
+        Publisher(Broker.from_url("mqtt://127.0.0.1:1"), name, print)
 
 
 def state(**values):
@@ -256,7 +256,7 @@ def test_each_change_of_alarm_is_an_event_and_tops_the_monitor(broker, recorded,
 
     with (
         monitoring(broker.url, tmp_path / "out.csv", on_message) as monitor,
-        closing(Station(Broker.from_url(broker.url), "a", print)) as station,
+        closing(Publisher(Broker.from_url(broker.url), "a", print)) as station,
     ):
         wait_until(lambda: shows(None, (3, "")))
         wait_until(lambda: shows(RecoveryAlarm.LOST, (0, "ALARM no HR")))

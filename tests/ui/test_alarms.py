@@ -10,11 +10,12 @@ import pytest
 from cpsjt.reports.single_test import write_test_report
 from cpsjt.sessions.session import open_session
 from cpsjt.simulation.rig import SimulatedRig
-from cpsjt.station.heat import LiveTest
+from cpsjt.station.watching import watch
 from cpsjt.trial.records import RecoveryAlarm, StopReason
 from cpsjt.trial.result import Flag
-from cpsjt.ui.presenter import summary_of
-from cpsjt.ui.terminal import TerminalDisplay
+from cpsjt.ui.summary import summary_of
+from cpsjt.ui.terminal import TerminalScreen
+from tests.support.heats import solo
 from tests.support.recovery import recover_with
 from tests.support.simulated import brisk
 
@@ -25,8 +26,8 @@ CONCERNS = [{"stop_reason": StopReason.RHYTHM}, {"flags": (Flag("limit_unconfirm
 def watch_in_terminal(folder):
     rig = SimulatedRig(1, over_radio=False, speed=lambda status: 6 if status.stop_reason else 200)
     setup = rig.setup(brisk("[levels]\ncount = 1\nlength_s = 1", 18))
-    with LiveTest(setup, rig, rig.found, folder) as test:
-        TerminalDisplay().watch(test, None)
+    with solo(setup, rig, rig.found, folder) as heat:
+        watch(heat, TerminalScreen())
 
 
 def test_the_log_has_a_line_when_an_alarm_begins_changes_and_passes(tmp_path, monkeypatch, capsys):
@@ -48,7 +49,7 @@ def test_the_panel_shows_an_alarm_and_rings_even_if_the_recovery_ends_under_it(
 ):
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr("cpsjt.ui.screen.LAST_VIEW_S", 1.2)
+    monkeypatch.setattr("cpsjt.station.watching.LAST_VIEW_S", 1.2)
     recover_with(
         monkeypatch, lambda status: {"alarm": RecoveryAlarm.RISING} if status.phase_s > 15 else {}
     )
@@ -66,7 +67,7 @@ def report_of(analysis, path):
 @pytest.mark.parametrize("change", CONCERNS)
 def test_the_result_says_to_check_and_the_report_shows_the_ecg(recorded, tmp_path, capsys, change):
     analysis = replace(recorded, result=replace(recorded.result, **change))
-    TerminalDisplay().show(summary_of(analysis))
+    TerminalScreen().show(summary_of(analysis))
     assert CHECK in capsys.readouterr().err
     page = report_of(analysis, tmp_path / "r.html")
     assert (CHECK in page, "not a diagnosis" in page) == (True, True)

@@ -50,7 +50,9 @@ def test_a_visit_in_the_terminal_with_the_stop_key(tmp_path):
     script += [
         ("practice", ""),
         ("press Enter", "\n"),
-        ("LION", " "),
+        ("LION", "\x1bO"),  # F2, in two parts as a slow link delivers it, must not stop the test.
+        ("", "Q"),
+        ("0:15  exercise", "\x1b"),
         ("How hard", "4\n\n"),
         ("Who is next", "\x04"),
     ]
