@@ -129,3 +129,10 @@ def test_a_strap_that_counts_steps_does_not_outweigh_the_ecg():
     sources = Sources()
     sources.run(60, None, 150, cadence_spm=150)
     assert sources.run(1, 75, 150, cadence_spm=150) == ("ecg", 75)
+
+
+def test_a_strap_that_slides_onto_the_cadence_is_caught_too():
+    sources = Sources(ecg=False)
+    sources.run(10, None, 150, cadence_spm=144)
+    assert sources.run(50, None, 144, cadence_spm=144)
+    assert sources.run(6, None, 144, cadence_spm=144) is None

@@ -37,6 +37,61 @@ def goes_on(name, *sources, **options):
 RISE = then(180, lambda t: 180 + t / 2)
 PAUSE = then(150, None, 3.3)
 STOPS = [
+    case(
+        "a fast run that the ECG joins late",
+        "strap_races",
+        "rhythm",
+        2.6,
+        then(150, lambda t: 150 if t < 1.5 else 200),
+        then(150, 200),
+        **NOISY,
+    ),
+    case(
+        "a fast run from near the limit",
+        "ecg_races",
+        "rhythm",
+        2.6,
+        then(180, 220),
+        steady(180),
+        **NOISY,
+    ),
+    case(
+        "a strap that begins at the limit",
+        "strap_stays_at_limit",
+        "heart_rate",
+        6,
+        steady(187),
+        lambda t: 191 if t > ONSET_S else None,
+        doubtful=True,
+    ),
+    case(
+        "a strap that returns at the limit",
+        "strap_stays_at_limit",
+        "heart_rate",
+        6,
+        steady(187),
+        lambda t: 191 if t < 4 or t > ONSET_S else None,
+        doubtful=True,
+        bare=True,
+    ),
+    case(
+        "a pause that a late strap shows too",
+        "heart_pauses",
+        "rhythm",
+        5.5,
+        PAUSE,
+        lambda t: None if 31 < t < 35 else 150,
+        **found(Finding.PAUSE, (0, 3)),
+    ),
+    case(
+        "a long pause after a short one in the ECG",
+        "heart_pauses",
+        "rhythm",
+        5.2,
+        then(150, None, 4),
+        then(150, 15, 0.5),
+        **found(Finding.PAUSE, (-9, -5)),
+    ),
     case("a rise", "rate_reaches_limit", "heart_rate", 20, RISE, RISE),
     case(
         "a bare rate at the limit",
@@ -191,6 +246,10 @@ STOPS = [
     ),
 ]
 GOES_ON = [
+    goes_on(
+        "double counting beside a beat at the limit", then(186, uneven(184, 191)), then(186, 360)
+    ),
+    goes_on("a step to a working rate", None, then(114, 140), bare=True),
     goes_on("just under the limit", steady(189.5), steady(189.5)),
     goes_on("a spike against a clean ECG", steady(110), then(110, 220, 20)),
     goes_on("a high strap against a noisy ECG", steady(180), then(180, 200), **NOISY),
@@ -283,3 +342,10 @@ def test_the_recovery_is_watched(after, alarms):
         if watch.alarm != changes[-1][0]:
             changes.append((watch.alarm, round(now.now_s - ONSET_S)))
     assert changes[1:] == alarms
+
+
+def test_a_rate_that_stays_at_the_limit_for_a_minute_raises_the_alarm():
+    watch = RecoveryWatch(ONSET_S, 200)
+    for now in situations(None, steady(190), bare=True, for_s=95):
+        watch.update(now)
+        assert watch.alarm == ("rising" if now.now_s >= ONSET_S + 60 else None)
