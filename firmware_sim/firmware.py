@@ -17,6 +17,7 @@ from firmware_sim.waveforms import Floats
 
 DEFAULT_MTU = 23
 INSUFFICIENT_AUTHENTICATION = 5
+_HAS_INTERVALS = 0x10
 _RATE_PERIOD_S = 1.0
 _OFF_SKIN_DROP_S = 45.0
 
@@ -164,7 +165,8 @@ class Firmware:
 
     def _report_rate(self, bpm: float, rr_s: list[float]) -> None:
         rr_1024 = [round(rr * 1024) for rr in rr_s]
-        packet = struct.pack(f"<BB{len(rr_s)}H", 0x10 * bool(rr_s), min(round(bpm), 255), *rr_1024)
+        flags = _HAS_INTERVALS if rr_s else 0
+        packet = struct.pack(f"<BB{len(rr_s)}H", flags, min(round(bpm), 255), *rr_1024)
         self._send_data(HEART_RATE, packet)
 
     def _start_sampler(
@@ -199,6 +201,9 @@ class Firmware:
             return
         if chance() < faults.truncated_share:
             data = data[: self._rng.randrange(1, len(data))]
-        held_s = self._rng.uniform(0.1, 1.2) * (chance() < faults.late_share)
-        for _ in range(1 + (chance() < faults.repeated_share)):
+        late_by_s = self._rng.uniform(0.1, 1.2)
+        held_s = late_by_s if chance() < faults.late_share else 0.0
+        is_repeated = chance() < faults.repeated_share
+        self._send(uuid, data, held_s)
+        if is_repeated:
             self._send(uuid, data, held_s)

@@ -74,7 +74,12 @@ def draw_form(canvas: Canvas, form: Form) -> Clickable:
             box = (800, y + 2, 334, 40)
             canvas.panel(box, WHITE if focused else SLATE, 255, 10)
             canvas.text(
-                field.value + "|" * focused, 812, y + 22, 24, NIGHT if focused else WHITE, room=312
+                f"{field.value}|" if focused else field.value,
+                812,
+                y + 22,
+                24,
+                NIGHT if focused else WHITE,
+                room=312,
             )
             clickable.append((box, partial(_set, form, row, field, field.value)))
     button = (950, 586, 190, 52)

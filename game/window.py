@@ -168,9 +168,9 @@ class Window:
         if event.type != pygame.KEYDOWN:
             return []
         if event.key == pygame.K_F2:
-            self.audio.muted ^= True
+            self.audio.muted = not self.audio.muted
         elif event.key == pygame.K_F3:
-            self.reduced_motion ^= True
+            self.reduced_motion = not self.reduced_motion
         elif event.key == pygame.K_F11:
             self._set_mode(not self._fullscreen)
         # The stop key is read as a key, so that no input method can swallow it.

@@ -39,6 +39,15 @@ class BeatDetector:
 
     Each beat is confirmed within 0.8 s and never revised, and how the samples are cut into
     chunks changes nothing. NaN marks a missing sample.
+
+    Args:
+        sampling_rate_hz: From 100 to 4096.
+        weights: Only for fitting them; see `tools/fit_detector.py`.
+
+    Example:
+        detector = BeatDetector(130)
+        for frame_uv in frames:
+            print(detector.push(frame_uv))  # [], [0.41], [1.23 2.04], …
     """
 
     def __init__(self, sampling_rate_hz: float, weights: Weights = FITTED) -> None:
@@ -64,5 +73,13 @@ def detect_beats(ecg_uv: ArrayLike, sampling_rate_hz: float) -> Floats:
     """Times (s from the first sample) of the beats that a live test would confirm.
 
     A beat in the last 0.7 s is therefore left out.
+
+    Args:
+        ecg_uv: One lead, at any gain, with NaN for missing samples.
+        sampling_rate_hz: From 100 to 4096.
+
+    Example:
+        beats_s = detect_beats(ecg_uv, 130)
+        print(60 / np.diff(beats_s).mean())  # 72.4
     """
     return BeatDetector(sampling_rate_hz).push(ecg_uv)

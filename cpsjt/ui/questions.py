@@ -78,11 +78,10 @@ def participant_from(values: Sequence[str]) -> Participant:
 
 
 def screening_form(person: Participant, protocol: Protocol) -> Form:
-    fields = [
-        Field(
-            "Informed consent" + " (a minor needs a guardian's)" * person.is_child, list(_CONSENTS)
-        )
-    ]
+    label = "Informed consent"
+    if person.is_child:
+        label += " (a minor needs a guardian's)"
+    fields = [Field(label, list(_CONSENTS))]
     fields += [Field(question, _NO_YES) for question in SCREENING_QUESTIONS.values()]
     return Form(
         f"Consent and screening: {person.id}",
