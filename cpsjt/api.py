@@ -13,6 +13,7 @@ from cpsjt.study.manifest import overrides_from
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.rejudging import Rejudged, rejudge_log
 from cpsjt.trial.result import Result
+from cpsjt.words import with_note
 
 Paths = str | Path | Iterable[str | Path]
 
@@ -63,7 +64,8 @@ def rejudge(path: str | Path) -> Rejudged:
     """
     session = open_session(Path(path))
     test = rejudge_log(session.test, session.phase_changes, session.entries())
-    result = replace(test.result, **session.debrief.model_dump(), file=str(path))
+    result = with_note(test.result, session.test.setup.protocol)
+    result = replace(result, debrief=session.debrief, file=str(path))
     return replace(test, result=result)
 
 

@@ -39,7 +39,8 @@ def features(
     from cpsjt.study.folder import Study, case_row
     from cpsjt.study.manifest import Overrides
     from cpsjt.tables.writing import check_table_name, result_row
-    from cpsjt.trial.result import FLAG_WORDS, Flag
+    from cpsjt.trial.result import Flag
+    from cpsjt.words import FLAG_WORDS
 
     folder = Study(study)
     declared = options.overrides(max_hr, start_s, end_s, stop_reason, protocol)

@@ -235,10 +235,11 @@ def _rejudge(file: Path, as_json: bool) -> None:
 
 
 def _print_result(result: "Result", **more: float) -> None:
-    from dataclasses import asdict
+    from cpsjt.trial.column_marks import Mark
+    from cpsjt.trial.result import columns_without
 
-    # Without where and when, one seed prints one object.
-    fields = {k: v for k, v in asdict(result).items() if k not in ("file", "started_at", "error")}
+    values = result.as_dict()
+    fields = {name: values[name] for name in columns_without(Mark.OF_THIS_RUN)}
     print_json(fields | more)
 
 

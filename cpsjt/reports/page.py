@@ -12,8 +12,7 @@ from matplotlib.figure import Figure
 
 from cpsjt import __version__
 from cpsjt.files import write_text
-from cpsjt.trial.records import STOP_WORDS
-from cpsjt.trial.result import FLAG_WORDS
+from cpsjt.words import FLAG_WORDS, STOP_WORDS
 
 INK, RED, TEAL, GOLD, GREY = "#1d2433", "#c8323c", "#0f8b88", "#c98a12", "#8a92a3"
 

@@ -17,7 +17,8 @@ from cpsjt.errors import CpsjtError
 from cpsjt.files import SESSION_SUFFIX, safe_name
 from cpsjt.log import Entry
 from cpsjt.sessions.fault import Fault, FaultKind
-from cpsjt.sessions.session import RESULT, SCHEMA, SET_FACT, journal_of
+from cpsjt.sessions.result_json import result_to_json
+from cpsjt.sessions.session import SCHEMA, SET_FACT, journal_of
 from cpsjt.trial.records import Phase, Setup, Stop
 from cpsjt.trial.result import Result
 
@@ -63,7 +64,7 @@ class Recorder:
     def close(self, result: Result | None, fault: Fault | None = None) -> None:
         """Write what is waiting and unlock the file. `self.fault` says if that failed."""
         if result:
-            self._pending.append([(SET_FACT, ("result", RESULT.dump_json(result).decode()))])
+            self._pending.append([(SET_FACT, ("result", result_to_json(result)))])
         if fault:
             self._pending.append([(SET_FACT, ("fault", fault.model_dump_json()))])
         self._closing.set()

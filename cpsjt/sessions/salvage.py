@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from cpsjt.sessions.session import Session
 from cpsjt.trial.analysis import Analysis, analyse_test, decode_log
+from cpsjt.trial.result import Invalidity, Validity
+from cpsjt.words import with_note
 
 _CUTS_S = (0, 1, 4, 16, 64, 256)
 """How much of the log's end to leave out, in turn. What caused a fault is usually near it."""
@@ -28,8 +30,10 @@ def without_signals(session: Session) -> Analysis:
 
 
 def _completed(analysis: Analysis, session: Session, until_s: float) -> Analysis:
-    result = replace(analysis.result, **session.debrief.model_dump(), file=str(session.path))
+    result = with_note(analysis.result, analysis.protocol)
+    result = replace(result, debrief=session.debrief, file=str(session.path))
     if until_s < session.test.stop.time_s:
+        validity = Validity(result.validity.reason or Invalidity.OTHER)
         note = f"Only the first {max(until_s, 0):.0f} s of the recording could be analysed."
-        result = replace(result, valid=False, note=note)
+        result = replace(result, validity=validity, note=note)
     return replace(analysis, result=result)

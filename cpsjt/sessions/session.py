@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from cpsjt.errors import InputError
 from cpsjt.files import SESSION_SUFFIX, check_readable
 from cpsjt.log import Entry
 from cpsjt.sessions.fault import Fault
+from cpsjt.sessions.result_json import result_from_json, result_to_json
 from cpsjt.trial.records import Debrief, Phase, RecordedTest, Setup, Stop, StopReason
 from cpsjt.trial.result import Result
 
@@ -30,7 +31,6 @@ SCHEMA = f"""
     CREATE TABLE log (time_s REAL NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, data BLOB);
 """
 SET_FACT = "INSERT OR REPLACE INTO facts VALUES (?, ?)"
-RESULT = TypeAdapter(Result)
 
 
 class StillRecordingError(InputError):
@@ -72,23 +72,27 @@ def open_session(path: Path) -> Session:
             "features`, and a table of people to `cpsjt predict --equation`."
         )
     with _reading(path) as database:
-        facts = dict(database.execute("SELECT name, json FROM facts"))
+        stored = dict(database.execute("SELECT name, json FROM facts"))
         rows = database.execute("SELECT * FROM phases ORDER BY rowid")
         changes = [(time_s, Phase(phase)) for time_s, phase in rows]
         last = database.execute("SELECT time_s FROM log ORDER BY rowid DESC LIMIT 1").fetchone()
         end_s = last[0] if last else 0.0
-        if "stop" in facts:
-            stop = Stop.model_validate_json(facts["stop"])
+        setup = Setup.model_validate_json(stored["setup"])
+        if "stop" in stored:
+            stop = Stop.model_validate_json(stored["stop"])
         else:
             start_s = next((time_s for time_s, phase in changes if phase is Phase.EXERCISE), None)
             stop = Stop(reason=StopReason.INTERRUPTED, time_s=end_s, exercise_start_s=start_s)
+        result = None
+        if "result" in stored:
+            result = result_from_json(stored["result"], setup.protocol)
         return Session(
-            path,
-            RecordedTest(setup=Setup.model_validate_json(facts["setup"]), stop=stop, end_s=end_s),
-            changes,
-            RESULT.validate_json(facts["result"]) if "result" in facts else None,
-            Debrief.model_validate_json(facts.get("debrief", "{}")),
-            Fault.model_validate_json(facts["fault"]) if "fault" in facts else None,
+            path=path,
+            test=RecordedTest(setup=setup, stop=stop, end_s=end_s),
+            phase_changes=changes,
+            result=result,
+            debrief=Debrief.model_validate_json(stored.get("debrief", "{}")),
+            fault=Fault.model_validate_json(stored["fault"]) if "fault" in stored else None,
         )
 
 
@@ -99,7 +103,7 @@ def add_debrief(path: Path, debrief: Debrief) -> None:
 
 def add_result(path: Path, result: Result) -> None:
     with closing(sqlite3.connect(path)) as database, database:
-        database.execute(SET_FACT, ("result", RESULT.dump_json(result).decode()))
+        database.execute(SET_FACT, ("result", result_to_json(result)))
 
 
 def journal_of(path: Path) -> Path:

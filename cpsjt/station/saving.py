@@ -15,6 +15,7 @@ from cpsjt.station.hangs import HungError, within
 from cpsjt.trial.analysis import Analysis, analyse_test, decode_log
 from cpsjt.trial.records import RecordedTest
 from cpsjt.trial.result import Result
+from cpsjt.words import with_note
 
 ANALYSIS_TIMEOUT_S = 120.0
 """An analysis takes under a second, but the first after installing has code to compile."""
@@ -24,6 +25,7 @@ Estimate = Callable[[Result], Result]
 
 def analyse_whole(entries: Sequence[Entry], test: RecordedTest, estimate: Estimate) -> Analysis:
     analysis = within(ANALYSIS_TIMEOUT_S, lambda: analyse_test(decode_log(entries), test))
+    analysis = replace(analysis, result=with_note(analysis.result, analysis.protocol))
     return _with_estimate(analysis, estimate)
 
 

@@ -106,7 +106,7 @@ class Visits:
             return None
         if debrief:
             answers = questions.debrief_from(debrief)
-            analysis = replace(analysis, result=replace(analysis.result, **answers.model_dump()))
+            analysis = replace(analysis, result=replace(analysis.result, debrief=answers))
             try:
                 add_debrief(test.path, answers)
             except sqlite3.Error as error:

@@ -13,22 +13,12 @@ from cpsjt.signals.series import Signals
 from cpsjt.trial.analysis import Analysis, Declared, analyse_import, analyse_test, decode_log
 from cpsjt.trial.records import RecordedTest, Source
 from cpsjt.trial.result import ESTIMATE_FLAGS, Flag, Result
+from cpsjt.words import with_note
 
 LONGEST_RECORDING_H = 48
 IN_FOLDERS = (SESSION_SUFFIX, ".txt", ".csv", ".tsv", ".edf", ".hea", ".rr")
 _SIBLING = re.compile(r"(.*?)(?:_(\d{8}_\d{6}))?_(ECG|ACC|RR|HR)", re.IGNORECASE)
 _SIBLINGS_START_WITHIN_S = 120
-_FEATURES = (
-    "peak_hr_bpm",
-    "aerobic_s",
-    "anaerobic_s",
-    "endured_s",
-    "extension_s",
-    "coverage",
-    "hrr_30_bpm",
-    "hrr_60_bpm",
-    "hrr_120_bpm",
-)
 
 
 @dataclass(frozen=True)
@@ -133,7 +123,7 @@ def analyse(files: Sequence[Path], declared: Declared | None = None) -> Analysis
             )
     except InputError as error:
         raise InputError(f"{files[0]}: {error}") from None
-    result = analysis.result
+    result = with_note(analysis.result, analysis.protocol)
     if recording.simulated:
         result = replace(result, source=Source.SIMULATED)
     if recording.session:
@@ -145,16 +135,21 @@ def stored_result(session: Session) -> Result:
     """The result as it was shown. One that was never reached is computed from what was saved."""
     if session.result is None:
         return analyse([session.path]).result
-    return replace(session.result, **session.debrief.model_dump(), file=str(session.path))
+    return replace(session.result, debrief=session.debrief, file=str(session.path))
 
 
 def _with_stored(fresh: Result, session: Session) -> Result:
+    """The stored result; if today's features differ, with those and what follows from them."""
     if session.result is None:
         return fresh
     stored = stored_result(session)
-    features = {name: getattr(fresh, name) for name in _FEATURES}
-    if replace(stored, **features) == stored:
+    if fresh.features == stored.features:
         return stored
-    flags = (*fresh.flags, Flag.RECOMPUTED, *(f for f in stored.flags if f in ESTIMATE_FLAGS))
-    note = fresh.note or stored.note
-    return replace(stored, **features, flags=flags, valid=fresh.valid, note=note)
+    estimate_flags = [flag for flag in stored.flags if flag in ESTIMATE_FLAGS]
+    return replace(
+        stored,
+        features=fresh.features,
+        flags=(*fresh.flags, Flag.RECOMPUTED, *estimate_flags),
+        validity=fresh.validity,
+        note=fresh.note or stored.note,
+    )

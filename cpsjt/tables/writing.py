@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 from cpsjt.errors import InputError
@@ -16,7 +15,8 @@ SUFFIXES = (".csv", ".parquet", ".xlsx")
 
 
 def result_row(result: Result) -> dict[str, object]:
-    return asdict(result) | {"flags": " ".join(result.flags) or None}
+    """A result's columns as a table holds them, with the flags in one cell."""
+    return result.as_dict() | {"flags": " ".join(result.flags) or None}
 
 
 def csv_text(rows: Iterable[Row], columns: Sequence[str]) -> str:

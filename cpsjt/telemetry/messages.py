@@ -4,36 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from cpsjt.trial.column_marks import Mark
+from cpsjt.trial.result import PRIVATE_FLAGS, Result, columns_without
+
 Word = Annotated[str, Field(max_length=64, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
 Mode = Literal["live", "simulated", "replay"]
 
-# Free text and paths stay on the station, since they could name the person.
-RESULT_FIELDS = (
-    "participant",
-    "source",
-    "stop_reason",
-    "level",
-    "max_hr_bpm",
-    "stop_hr_bpm",
-    "peak_hr_bpm",
-    "aerobic_s",
-    "anaerobic_s",
-    "endured_s",
-    "extension_s",
-    "hrr_30_bpm",
-    "hrr_60_bpm",
-    "hrr_120_bpm",
-    "coverage",
-    "flags",
-    "vo2max",
-    "vo2max_low",
-    "vo2max_high",
-    "vo2max_basis",
-    "valid",
-    "protocol",
-    "started_at",
-    "exertion",
-)
+RESULT_FIELDS = columns_without(Mark.PRIVATE)
 
 
 class Message(BaseModel):
@@ -69,3 +46,10 @@ class Outcome(Message):
     mode: Mode
     test_id: Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
     result: dict[str, Annotated[str, Field(max_length=300)] | bool | int | float | None]
+
+
+def published_result(result: Result) -> dict[str, object]:
+    """What `Outcome.result` holds: the columns and flags that may leave the station."""
+    values = result.as_dict()
+    values["flags"] = " ".join(flag for flag in result.flags if flag not in PRIVATE_FLAGS)
+    return {name: values[name] for name in RESULT_FIELDS}

@@ -15,11 +15,10 @@ from paho.mqtt.properties import Properties
 from cpsjt.errors import InputError
 from cpsjt.files import safe_name
 from cpsjt.sessions.fault import Fault
-from cpsjt.tables.writing import result_row
 from cpsjt.telemetry.broker import Broker
-from cpsjt.telemetry.messages import RESULT_FIELDS, Message, Mode, Outcome, Presence, State
+from cpsjt.telemetry.messages import Message, Mode, Outcome, Presence, State, published_result
 from cpsjt.trial.records import Phase, Setup, Source
-from cpsjt.trial.result import Flag, Result
+from cpsjt.trial.result import Result
 from cpsjt.trial.status import Status
 
 _STATE_EVERY_S = 0.25
@@ -63,14 +62,11 @@ class Station:
         self._add_event(setup, status)
 
     def finish(self, setup: Setup, result: Result) -> None:
-        row = result_row(result) | {
-            "flags": " ".join(f for f in result.flags if f is not Flag.MEDICATION)
-        }
         identity = f"{setup.participant.id} {setup.started_at.isoformat()}"
         outcome = {
             "sent_at": time.time(),
             "mode": self._mode(setup),
-            "result": {n: row[n] for n in RESULT_FIELDS},
+            "result": published_result(result),
         }
         test_id = hashlib.sha256(identity.encode()).hexdigest()[:16]
         self._results.append(Outcome.model_validate(outcome | {"test_id": test_id}))

@@ -1,6 +1,5 @@
 """Durations, extension and recovery from a heart-rate curve."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -12,12 +11,12 @@ from cpsjt.signals.series import Intervals
 from cpsjt.trial.participant import HeartLimit, Participant, heart_limit
 from cpsjt.trial.protocol import Protocol
 from cpsjt.trial.records import Stop, StopReason
-from cpsjt.trial.result import Flag, Result, why_invalid
+from cpsjt.trial.result import Features, Flag, Result
+from cpsjt.trial.validity import judge_validity
 
 STEP_S = 0.1
 AT_LIMIT_WITHIN_BPM = 5.0
 """A stop at the limit is believed if the smoothed rate came this near."""
-_RECOVERY_SPANS_S = (30, 60, 120)
 
 
 def extract_features(
@@ -28,25 +27,23 @@ def extract_features(
     exercise_s: tuple[float, float] | None,
     recording_end_s: float,
 ) -> Result:
-    """Complete `known`, which holds the stop reason, with all that the heart rate shows."""
+    """Complete `known`, which holds the stop reason, with its features, flags and validity."""
     limit = heart_limit(participant, protocol.limit)
-    flags = {
-        Flag.NO_MAX_HR: limit is None,
-        Flag.PREDICTED_MAX_HR: limit and limit.predicted,
-        Flag.CEILING: limit and limit.lowered_by_ceiling,
-        Flag.MEDICATION: participant.rate_limiting_medication,
-        Flag.NOT_STARTED: exercise_s is None,
-        Flag.LOWER_BOUND: known.stop_reason is StopReason.COMPLETED,
-    }
-    result = _flagged(known, *(flag for flag, raised in flags.items() if raised))
+    result = _flagged(known, *_person_flags(participant, limit))
+    if known.stop_reason is StopReason.COMPLETED:
+        result = _flagged(result, Flag.LOWER_BOUND)
     if limit:
-        result = replace(result, max_hr_bpm=limit.max_hr_bpm, stop_hr_bpm=limit.stop_hr_bpm)
-    if exercise_s:
-        result = _with_exercise(result, curve, limit, protocol, *exercise_s)
-        recovery_end_s = min(exercise_s[1] + protocol.phases.recovery_s, recording_end_s)
-        result = _with_recovery(result, curve, protocol, exercise_s[1], recovery_end_s)
-    reason = why_invalid(result, protocol.validity)
-    return replace(result, valid=reason is None, note=reason)
+        features = Features(max_hr_bpm=limit.max_hr_bpm, stop_hr_bpm=limit.stop_hr_bpm)
+        result = replace(result, features=features)
+    if exercise_s is None:
+        result = _flagged(result, Flag.NOT_STARTED)
+    else:
+        start_s, stop_s = exercise_s
+        result = _with_exercise(result, curve, limit, protocol, start_s, stop_s)
+        recovery_end_s = min(stop_s + protocol.phases.recovery_s, recording_end_s)
+        features = _with_recovery(result.features, curve, protocol, stop_s, recovery_end_s)
+        result = replace(result, features=features)
+    return replace(result, validity=judge_validity(result, protocol))
 
 
 def pace_flags(stop: Stop, protocol: Protocol) -> tuple[Flag, ...]:
@@ -55,12 +52,16 @@ def pace_flags(stop: Stop, protocol: Protocol) -> tuple[Flag, ...]:
     if not stop.pace_verified:
         return (Flag.PACE_UNVERIFIED,)
     allowed_s = protocol.validity.most_off_pace_share * (stop.time_s - stop.exercise_start_s)
-    return (Flag.OFF_PROTOCOL,) if max(stop.too_fast_s, stop.off_pace_s) > allowed_s else ()
+    if max(stop.too_fast_s, stop.off_pace_s) > allowed_s:
+        return (Flag.OFF_PROTOCOL,)
+    return ()
 
 
 def aerobic_share(peak_bpm: float, line_bpm: float, stop_hr_bpm: float) -> float:
     """Of an extension, in which the rate is taken to rise evenly from its peak to the limit."""
-    return min(max((line_bpm - peak_bpm) / max(stop_hr_bpm - peak_bpm, 1e-9), 0), 1)
+    rise_bpm = max(stop_hr_bpm - peak_bpm, 1e-9)
+    share = (line_bpm - peak_bpm) / rise_bpm
+    return min(max(share, 0), 1)
 
 
 def midpoints_s(start_s: float, end_s: float) -> Floats:
@@ -70,7 +71,22 @@ def midpoints_s(start_s: float, end_s: float) -> Floats:
 
 
 def _flagged(result: Result, *flags: Flag) -> Result:
-    return replace(result, flags=tuple(flag for flag in Flag if flag in (*result.flags, *flags)))
+    """Add flags, keeping all of them in the order that `Flag` lists them."""
+    raised = {*result.flags, *flags}
+    return replace(result, flags=tuple(flag for flag in Flag if flag in raised))
+
+
+def _person_flags(participant: Participant, limit: HeartLimit | None) -> list[Flag]:
+    flags = []
+    if limit is None:
+        flags.append(Flag.NO_MAX_HR)
+    if limit and limit.predicted:
+        flags.append(Flag.PREDICTED_MAX_HR)
+    if limit and limit.lowered_by_ceiling:
+        flags.append(Flag.CEILING)
+    if participant.rate_limiting_medication:
+        flags.append(Flag.MEDICATION)
+    return flags
 
 
 def _with_exercise(
@@ -82,20 +98,23 @@ def _with_exercise(
     end_s: float,
 ) -> Result:
     time_s = midpoints_s(start_s, end_s)
+    step_s = (end_s - start_s) / len(time_s)
     bpm = curve.at(time_s, protocol.zones.longest_gap_s)
-    known, step_s = np.isfinite(bpm), (end_s - start_s) / len(time_s)
+    known = np.isfinite(bpm)
     level = protocol.levels.level_at(end_s - start_s) if result.protocol else None
-    result = replace(
-        result, level=level, coverage=round(float(curve.is_measured(time_s).mean()), 3)
-    )
+    coverage = float(curve.is_measured(time_s).mean())
+    features = replace(result.features, level=level, coverage=round(coverage, 3))
     if not known.all():
         result = _flagged(result, Flag.LONG_GAP)
     if not known.any():
-        return result
-    observed_s, peak_bpm = float(known.sum() * step_s), float(np.nanmax(bpm))
-    result = replace(result, peak_hr_bpm=round(peak_bpm, 1), endured_s=round(observed_s, 1))
+        return replace(result, features=features)
+
+    observed_s = float(known.sum() * step_s)
+    peak_bpm = float(np.nanmax(bpm))
+    features = replace(features, peak_hr_bpm=round(peak_bpm, 1), endured_s=round(observed_s, 1))
     if limit is None:
-        return result
+        return replace(result, features=features)
+
     if _is_irregular(curve.intervals, limit, protocol, start_s, end_s):
         result = _flagged(result, Flag.IRREGULAR_RHYTHM)
     far_below = peak_bpm < limit.stop_hr_bpm - AT_LIMIT_WITHIN_BPM
@@ -106,18 +125,21 @@ def _with_exercise(
     if result.stop_reason is StopReason.PACE:
         extension_s = _extension_s(bpm, step_s, limit, protocol)
     if extension_s is None:
-        result, extension_s = _flagged(result, Flag.SUBMAXIMAL), 0.0
+        result = _flagged(result, Flag.SUBMAXIMAL)
+        extension_s = 0.0
     line_bpm = protocol.zones.anaerobic_share * limit.max_hr_bpm
-    aerobic_s = float((bpm < line_bpm).sum() * step_s)
-    aerobic_s += extension_s * aerobic_share(peak_bpm, line_bpm, limit.stop_hr_bpm)
-    endured_s, aerobic_s = round(observed_s + extension_s, 1), round(aerobic_s, 1)
-    return replace(
-        result,
+    observed_aerobic_s = float((bpm < line_bpm).sum() * step_s)
+    added_aerobic_s = extension_s * aerobic_share(peak_bpm, line_bpm, limit.stop_hr_bpm)
+    aerobic_s = round(observed_aerobic_s + added_aerobic_s, 1)
+    endured_s = round(observed_s + extension_s, 1)
+    features = replace(
+        features,
         aerobic_s=aerobic_s,
         anaerobic_s=round(endured_s - aerobic_s, 1),
         endured_s=endured_s,
         extension_s=round(extension_s, 1),
     )
+    return replace(result, features=features)
 
 
 def _is_irregular(
@@ -132,7 +154,8 @@ def _is_irregular(
 
 def _extension_s(bpm: Floats, step_s: float, limit: HeartLimit, protocol: Protocol) -> float | None:
     """The time that the last rise of the same size took, scaled; None if submaximal."""
-    rules, peak_bpm = protocol.extension, float(np.nanmax(bpm))
+    rules = protocol.extension
+    peak_bpm = float(np.nanmax(bpm))
     target_bpm = limit.max_hr_bpm if rules.target == "max_hr" else limit.stop_hr_bpm
     gap_bpm = max(target_bpm - peak_bpm, 0)
     rise_start = int(np.argmax(bpm >= peak_bpm - gap_bpm))
@@ -145,15 +168,23 @@ def _extension_s(bpm: Floats, step_s: float, limit: HeartLimit, protocol: Protoc
 
 
 def _with_recovery(
-    result: Result, curve: HeartCurve, protocol: Protocol, start_s: float, end_s: float
-) -> Result:
-    time_s = start_s + STEP_S * np.arange(max(round((end_s - start_s) / STEP_S), 0) + 1)
+    features: Features, curve: HeartCurve, protocol: Protocol, start_s: float, end_s: float
+) -> Features:
+    steps = max(round((end_s - start_s) / STEP_S), 0)
+    time_s = start_s + STEP_S * np.arange(steps + 1)
     bpm = curve.at(time_s, protocol.zones.longest_gap_s)
-    falls_bpm: list[float | None] = []
-    for span_s in _RECOVERY_SPANS_S:
-        steps = round(span_s / STEP_S)
-        fall_bpm = np.fmax.reduce(bpm[:-steps] - bpm[steps:], initial=-math.inf)
-        falls_bpm.append(round(float(fall_bpm), 1) if math.isfinite(fall_bpm) else None)
     return replace(
-        result, hrr_30_bpm=falls_bpm[0], hrr_60_bpm=falls_bpm[1], hrr_120_bpm=falls_bpm[2]
+        features,
+        hrr_30_bpm=_largest_fall_bpm(bpm, span_s=30),
+        hrr_60_bpm=_largest_fall_bpm(bpm, span_s=60),
+        hrr_120_bpm=_largest_fall_bpm(bpm, span_s=120),
     )
+
+
+def _largest_fall_bpm(bpm: Floats, span_s: float) -> float | None:
+    """Of rates `STEP_S` apart. None if no two that far apart are known."""
+    steps = round(span_s / STEP_S)
+    falls_bpm = bpm[:-steps] - bpm[steps:]
+    if np.isnan(falls_bpm).all():
+        return None
+    return round(float(np.nanmax(falls_bpm)), 1)

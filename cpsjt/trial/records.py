@@ -2,8 +2,10 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Annotated
 
 from cpsjt.errors import InputError
+from cpsjt.trial.column_marks import Mark
 from cpsjt.trial.participant import HeartLimit, Participant, Screening, heart_limit
 from cpsjt.trial.protocol import Protocol
 from cpsjt.validation import Checked
@@ -54,17 +56,6 @@ class RecoveryAlarm(StrEnum):
     RISING = "rising"
 
 
-STOP_WORDS = {
-    StopReason.HEART_RATE: "Heart-rate limit reached",
-    StopReason.PACE: "Caught by the lion",
-    StopReason.COMPLETED: "Every level completed",
-    StopReason.OPERATOR: "Stopped by the operator",
-    StopReason.SIGNAL_LOST: "Signal lost",
-    StopReason.INTERRUPTED: "Interrupted",
-    StopReason.RHYTHM: "Unexpected change in heart rate",
-}
-
-
 class Setup(Checked):
     participant: Participant
     screening: Screening
@@ -104,4 +95,4 @@ class Debrief(Checked):
 
     exertion: int | None = None
     """Perceived exertion, 0 to 10."""
-    stop_note: str | None = None
+    stop_note: Annotated[str | None, Mark.PRIVATE] = None

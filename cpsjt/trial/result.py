@@ -1,10 +1,17 @@
-"""The outcome of one test, and whether it is valid."""
+"""The outcome of one test: typed parts, and the flat columns that they make.
 
-from dataclasses import dataclass
+The fields below are the only list of the columns. Every table, message and stored result takes
+its names and their order from `COLUMNS`, and its values from `Result.as_dict`.
+"""
+
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Annotated, Any, NamedTuple, Self, get_args
 
-from cpsjt.trial.protocol import Validity
-from cpsjt.trial.records import STOP_WORDS, Source, StopReason
+from cpsjt.trial.column_marks import Mark
+from cpsjt.trial.records import Debrief, Source, StopReason
 
 
 class Flag(StrEnum):
@@ -28,50 +35,28 @@ class Flag(StrEnum):
     UNVALIDATED = "unvalidated"
 
 
-FLAG_WORDS = {
-    Flag.PREDICTED_MAX_HR: "Max heart rate was predicted from age, so the zones are nominal",
-    Flag.NO_MAX_HR: "No max heart rate was given, so there are no zones; pass --max-hr",
-    Flag.CEILING: "A clinician's ceiling lowered the limit",
-    Flag.MEDICATION: "Rate-limiting medication changes how the heart answers exercise",
-    Flag.NOT_STARTED: "The exercise never began",
-    Flag.INCOMPLETE: "The limit was not reached; check the max HR, or give another stop reason",
-    Flag.LONG_GAP: "A long gap in the heart rate is left out of all three durations",
-    Flag.LOWER_BOUND: "Every level was completed, so fitness may be higher than this shows",
-    Flag.SUBMAXIMAL: "The heart rate ended too far below the limit to extend the duration",
-    Flag.LIMIT_UNCONFIRMED: "A sudden jump or a false reading stopped the test; check the ECG",
-    Flag.IRREGULAR_RHYTHM: "The beats were very uneven; check the person, the strap and the ECG",
-    Flag.PACE_UNVERIFIED: "The strap sent too little acceleration, or none, to measure the pace",
-    Flag.OFF_PROTOCOL: "Too much of the exercise was faster or slower than the beat",
-    Flag.WRONG_LENGTH: "The exercise's length does not fit the protocol; check its start and end",
-    Flag.RECOVERY_INCOMPLETE: "The recording ended before the recovery did",
-    Flag.RECOMPUTED: "This version's features differ from those stored with the test",
-    Flag.EXTRAPOLATED: "The estimate's inputs lie outside the data behind it",
-    Flag.UNVALIDATED: "The children's equation has not been checked against measured VO2max",
-}
 ESTIMATE_FLAGS = (Flag.EXTRAPOLATED, Flag.UNVALIDATED)
-_INVALIDATING = (
-    Flag.NOT_STARTED,
-    Flag.NO_MAX_HR,
-    Flag.INCOMPLETE,
-    Flag.LONG_GAP,
-    Flag.SUBMAXIMAL,
-    Flag.LIMIT_UNCONFIRMED,
-    Flag.IRREGULAR_RHYTHM,
-    Flag.CEILING,
-    Flag.PACE_UNVERIFIED,
-    Flag.OFF_PROTOCOL,
-    Flag.WRONG_LENGTH,
-)
-_VALID_STOPS = (StopReason.HEART_RATE, StopReason.PACE, StopReason.COMPLETED)
+PRIVATE_FLAGS = (Flag.MEDICATION,)
+"""Never sent over MQTT."""
+
+
+class Invalidity(StrEnum):
+    """Why a test is not valid. `cpsjt.words` puts it into English."""
+
+    FLAGGED = "flagged"
+    ENDED_EARLY = "ended_early"
+    AT_LIMIT_FROM_START = "at_limit_from_start"
+    TOO_SHORT = "too_short"
+    LOW_COVERAGE = "low_coverage"
+    NO_PROTOCOL = "no_protocol"
+    OTHER = "other"
+    """Only the result's `error` or `note` tells, as for a file that could not all be analysed."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
-    """One row of `cpsjt features`; docs/data.md defines each field. None is unknown."""
+class Features:
+    """What the heart rate showed, and the limits that it was measured against."""
 
-    participant: str | None = None
-    source: Source | None = None
-    stop_reason: StopReason | None = None
     level: int | None = None
     max_hr_bpm: float | None = None
     stop_hr_bpm: float | None = None
@@ -84,35 +69,126 @@ class Result:
     hrr_60_bpm: float | None = None
     hrr_120_bpm: float | None = None
     coverage: float | None = None
-    flags: tuple[Flag, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Vo2maxEstimate:
+    """In mL/kg/min, with its 90% interval. Every field is None if there is no estimate."""
+
     vo2max: float | None = None
     vo2max_low: float | None = None
     vo2max_high: float | None = None
     vo2max_basis: str | None = None
-    vo2max_percentile: int | None = None
-    valid: bool = False
-    note: str | None = None
-    """Why the test is not valid or has no estimate; otherwise what the estimate rests on."""
+    vo2max_percentile: Annotated[int | None, Mark.PRIVATE] = None
+
+
+@dataclass(frozen=True)
+class Validity:
+    """Its one column is `valid`."""
+
+    reason: Invalidity | None
+    """None for a valid test."""
+
+    @property
+    def valid(self) -> bool:
+        return self.reason is None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """One row of `cpsjt features`; docs/data.md defines each column. None is unknown.
+
+    Every column can also be read from the result itself.
+
+    Example:
+        (result,) = cpsjt.features("logs/P01_ECG.txt", max_hr_bpm=195)
+        result.features.aerobic_s  # 312.0
+        result.aerobic_s  # the same
+        result.as_dict()  # {"participant": None, "source": "imported", ...}
+    """
+
+    participant: str | None = None
+    source: Source | None = None
+    stop_reason: StopReason | None = None
+    features: Features = field(default_factory=Features)
+    flags: tuple[Flag, ...] = ()
+    estimate: Vo2maxEstimate = field(default_factory=Vo2maxEstimate)
+    validity: Validity = field(default_factory=lambda: Validity(Invalidity.OTHER))
+    note: Annotated[str | None, Mark.PRIVATE] = None
+    """Why the test is not valid or has no estimate; otherwise what the estimate rests on.
+
+    It is English, so it is written above this package: by `cpsjt.words` and by the estimator.
+    """
     protocol: str | None = None
-    started_at: str | None = None
-    exertion: int | None = None
-    stop_note: str | None = None
-    file: str | None = None
-    error: str | None = None
+    started_at: Annotated[str | None, Mark.OF_THIS_RUN] = None
+    debrief: Debrief = field(default_factory=Debrief)
+    file: Annotated[str | None, Mark.PRIVATE, Mark.OF_THIS_RUN] = None
+    error: Annotated[str | None, Mark.PRIVATE, Mark.OF_THIS_RUN] = None
+
+    def as_dict(self) -> dict[str, Any]:
+        """Flatten the result: every column by name, in the order of `cpsjt features`."""
+        return {name: getattr(self, name) for name in COLUMNS}
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        """The inverse of `as_dict`. A column that is left out is unknown.
+
+        No column holds the reason that a test is not valid, so that comes back as `OTHER`.
+        """
+        grouped: dict[str | None, dict[str, Any]] = {part: {} for part in (None, *_PARTS)}
+        for name, value in values.items():
+            grouped[COLUMNS[name].part][name] = value
+        valid = grouped["validity"].get("valid", False)
+        return cls(
+            **grouped[None],
+            features=Features(**grouped["features"]),
+            estimate=Vo2maxEstimate(**grouped["estimate"]),
+            validity=Validity(None if valid else Invalidity.OTHER),
+            debrief=Debrief(**grouped["debrief"]),
+        )
+
+    def __getattr__(self, name: str) -> Any:
+        """Read a column from the part that holds it."""
+        part = COLUMNS[name].part if name in COLUMNS else None
+        if part is None:
+            raise AttributeError(f"'Result' object has no attribute {name!r}")
+        return getattr(getattr(self, part), name)
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *COLUMNS})
 
 
-def why_invalid(result: Result, rules: Validity) -> str | None:
-    for flag in _INVALIDATING:
-        if flag in result.flags:
-            return f"{FLAG_WORDS[flag]}."
-    if result.stop_reason and result.stop_reason not in _VALID_STOPS:
-        return f"The test ended early: {STOP_WORDS[result.stop_reason].lower()}."
-    if result.stop_reason is StopReason.HEART_RATE and not result.endured_s:
-        return "The heart rate was at the limit from the start. Check the max HR and --start-s."
-    if (result.endured_s or 0) - (result.extension_s or 0) < rules.shortest_s:
-        return f"The exercise lasted under {rules.shortest_s:g} s."
-    if (result.coverage or 0) < rules.least_coverage:
-        return f"The heart rate was measured for under {rules.least_coverage:.0%} of the exercise."
-    if result.protocol is None:
-        return "The recording is not declared to follow a protocol; pass --protocol if it did."
-    return None
+class Column(NamedTuple):
+    part: str | None
+    """The field of `Result` that holds the column; None if it is a field of `Result` itself."""
+    annotation: Any
+
+
+_PARTS: dict[str, dict[str, Any]] = {
+    "features": inspect.get_annotations(Features),
+    "estimate": inspect.get_annotations(Vo2maxEstimate),
+    "validity": {"valid": bool},
+    "debrief": inspect.get_annotations(Debrief),
+}
+
+
+def _columns() -> dict[str, Column]:
+    """The fields of `Result` in order, with each part replaced by its own."""
+    columns = {}
+    for name, annotation in inspect.get_annotations(Result).items():
+        if name not in _PARTS:
+            columns[name] = Column(None, annotation)
+            continue
+        for inner_name, inner_annotation in _PARTS[name].items():
+            columns[inner_name] = Column(name, inner_annotation)
+    return columns
+
+
+COLUMNS = _columns()
+
+
+def columns_without(mark: Mark) -> tuple[str, ...]:
+    """The names of the columns that lack this mark, in order."""
+    return tuple(
+        name for name, column in COLUMNS.items() if mark not in get_args(column.annotation)
+    )

@@ -7,9 +7,10 @@ from cpsjt.sessions.fault import FAULT_WORDS, Fault
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.fusion import RateSource
 from cpsjt.trial.per_second import per_second
-from cpsjt.trial.records import STOP_WORDS, Phase, RecoveryAlarm, Setup, Source, StopReason
-from cpsjt.trial.result import FLAG_WORDS, Result
+from cpsjt.trial.records import Phase, RecoveryAlarm, Setup, Source, StopReason
+from cpsjt.trial.result import Result
 from cpsjt.trial.status import Status
+from cpsjt.words import FLAG_WORDS, STOP_WORDS
 from game.view import Alert, Summary, View, clock, whole
 
 _SIGNAL_WORDS = {

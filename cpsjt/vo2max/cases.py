@@ -13,6 +13,8 @@ FEATURES = ("male", "bmi", "aerobic_s", "anaerobic_s")
 
 
 class Pool(NamedTuple):
+    """What two tests must share to be compared."""
+
     protocol: str | None
     predicted_max_hr: bool
     children: bool
@@ -41,17 +43,23 @@ class Case(NamedTuple):
 
     @property
     def counts(self) -> bool:
-        return self.result.valid and not self.participant.rate_limiting_medication
+        """Whether the test may have an estimate, and shape those of others."""
+        return self.result.validity.valid and not self.participant.rate_limiting_medication
 
     @property
     def measures(self) -> Measures:
-        values = vars(self.participant) | vars(self.result)
+        """Every number that is known of the person and the test, by its column's name."""
+        values = vars(self.participant) | self.result.as_dict()
         if self.participant.sex:
             values["male"] = self.participant.sex == "M"
-        return Measures({k: float(v) for k, v in values.items() if isinstance(v, int | float)})
+        numbers = {
+            name: float(value) for name, value in values.items() if isinstance(value, int | float)
+        }
+        return Measures(numbers)
 
     @property
     def features(self) -> list[float] | None:
+        """The values of `FEATURES`; None if any is unknown."""
         measures = self.measures
         try:
             return [measures[name] for name in FEATURES]

@@ -22,6 +22,7 @@ from cpsjt.station.playback import Playback
 from cpsjt.station.runner import LiveTest
 from cpsjt.straps.decoder import Decoder
 from cpsjt.trial.records import Command, Phase, Source
+from cpsjt.trial.result import Vo2maxEstimate
 from cpsjt.ui.terminal import TerminalDisplay
 from game.audio import Audio
 from tests.support.classroom import monitoring
@@ -116,7 +117,10 @@ def test_a_crash_in_the_recovery_keeps_the_stop_and_its_estimate_and_is_heard(
 
     protocol = brisk("[levels]\ncount = 1\nlength_s = 5", 60)
     _, test = start(
-        tmp_path, protocol, on_tick=on_tick, estimate=lambda result: replace(result, vo2max=40)
+        tmp_path,
+        protocol,
+        on_tick=on_tick,
+        estimate=lambda result: replace(result, estimate=Vo2maxEstimate(vo2max=40)),
     )
     test.outcome.exception()
     with closing(TerminalDisplay(Audio())) as terminal:

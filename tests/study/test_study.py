@@ -23,7 +23,7 @@ from cpsjt.study.roster import read_roster
 from cpsjt.tables.writing import write_table
 from firmware_sim.faults import Faults
 from tests.support.simulated import brisk, physique, simulate, write_rr
-from tests.support.tables import made_up_cases
+from tests.support.tables import made_up_cases, with_columns
 
 ANN = cpsjt.Participant(
     id="José 7", sex="F", age_years=25, height_cm=165.1, weight_kg=60.5, max_hr_bpm=191
@@ -320,10 +320,7 @@ def test_reliability_matches_shrout_and_fleiss():
     for case, pair in zip(
         made_up_cases(6), [(9, 8), (6, 2), (8, 8), (7, 6), (10, 9), (6, 7)], strict=True
     ):
-        cases += [
-            case._replace(result=replace(case.result, endured_s=s, started_at=str(n)))
-            for n, s in enumerate(pair)
-        ]
+        cases += [with_columns(case, endured_s=s, started_at=str(n)) for n, s in enumerate(pair)]
     endured = reliability(cases)[0]
     assert (endured.icc, endured.mean_change, endured.typical_error) == pytest.approx(
         (0.647887, -1, 1.183216), abs=1e-5

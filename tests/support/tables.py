@@ -58,5 +58,10 @@ def made_up_cases(count, seed=0, with_lab=None, **result):
             "valid": True,
             "protocol": "default-v1",
         }
-        cases.append(Case(person, cpsjt.Result(**values | result)))
+        cases.append(Case(person, cpsjt.Result.from_dict(values | result)))
     return cases
+
+
+def with_columns(case, **columns):
+    """The case with these columns of its result changed."""
+    return case._replace(result=cpsjt.Result.from_dict(case.result.as_dict() | columns))

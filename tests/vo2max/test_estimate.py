@@ -1,5 +1,4 @@
 import csv
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,7 +12,7 @@ from cpsjt.vo2max.equations import EQUATIONS
 from cpsjt.vo2max.estimate import Estimator
 from cpsjt.vo2max.measures import Measures
 from cpsjt.vo2max.norms import friend_percentile, iotf_class, shuttle_stage
-from tests.support.tables import made_up_cases
+from tests.support.tables import made_up_cases, with_columns
 
 WOMEN = {"male": 0, "distance_m": 946.5, "height_cm": 165.0, "fat_percent": 23.2}
 MEN = {"male": 1, "distance_m": 1556.4, "height_cm": 177.8, "fat_percent": 15.4}
@@ -99,10 +98,7 @@ def test_the_basis_follows_what_the_study_holds(peers, with_lab, basis):
 
 def test_the_cohort_moves_friend_by_3_z_and_at_most_7_5():
     peers, case = made_up_cases(30, with_lab=0), someone()
-    lasted = [
-        estimate(case._replace(result=replace(case.result, endured_s=s)), peers).vo2max
-        for s in (1, 5000)
-    ]
+    lasted = [estimate(with_columns(case, endured_s=s), peers).vo2max for s in (1, 5000)]
     assert np.array(lasted) - estimate(case).vo2max == pytest.approx([-7.5, 7.5], abs=0.11)
 
 
@@ -159,9 +155,9 @@ def test_a_model_is_used_only_for_its_protocol_and_flags_its_range():
     peers, case = made_up_cases(30), someone()
     model = calibrate(peers)
     assert (model.model, estimate(case, peers, model).vo2max_basis) == ("ridge", "fitted")
-    far = estimate(case._replace(result=replace(case.result, aerobic_s=690)), peers, model)
+    far = estimate(with_columns(case, aerobic_s=690), peers, model)
     assert (far.flags, "aerobic_s" in far.note) == (("extrapolated",), True)
-    other = estimate(case._replace(result=replace(case.result, protocol="paper-v1")), peers, model)
+    other = estimate(with_columns(case, protocol="paper-v1"), peers, model)
     assert (other.vo2max_basis, "was not used" in other.note) == ("reference", True)
 
 

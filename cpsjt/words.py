@@ -1,0 +1,69 @@
+"""The English for a result's codes. Reports, screens and the `note` column all say the same."""
+
+from dataclasses import replace
+
+from cpsjt.trial.protocol import Protocol
+from cpsjt.trial.records import StopReason
+from cpsjt.trial.result import Flag, Invalidity, Result
+from cpsjt.trial.validity import invalidating_flag
+
+STOP_WORDS = {
+    StopReason.HEART_RATE: "Heart-rate limit reached",
+    StopReason.PACE: "Caught by the lion",
+    StopReason.COMPLETED: "Every level completed",
+    StopReason.OPERATOR: "Stopped by the operator",
+    StopReason.SIGNAL_LOST: "Signal lost",
+    StopReason.INTERRUPTED: "Interrupted",
+    StopReason.RHYTHM: "Unexpected change in heart rate",
+}
+FLAG_WORDS = {
+    Flag.PREDICTED_MAX_HR: "Max heart rate was predicted from age, so the zones are nominal",
+    Flag.NO_MAX_HR: "No max heart rate was given, so there are no zones; pass --max-hr",
+    Flag.CEILING: "A clinician's ceiling lowered the limit",
+    Flag.MEDICATION: "Rate-limiting medication changes how the heart answers exercise",
+    Flag.NOT_STARTED: "The exercise never began",
+    Flag.INCOMPLETE: "The limit was not reached; check the max HR, or give another stop reason",
+    Flag.LONG_GAP: "A long gap in the heart rate is left out of all three durations",
+    Flag.LOWER_BOUND: "Every level was completed, so fitness may be higher than this shows",
+    Flag.SUBMAXIMAL: "The heart rate ended too far below the limit to extend the duration",
+    Flag.LIMIT_UNCONFIRMED: "A sudden jump or a false reading stopped the test; check the ECG",
+    Flag.IRREGULAR_RHYTHM: "The beats were very uneven; check the person, the strap and the ECG",
+    Flag.PACE_UNVERIFIED: "The strap sent too little acceleration, or none, to measure the pace",
+    Flag.OFF_PROTOCOL: "Too much of the exercise was faster or slower than the beat",
+    Flag.WRONG_LENGTH: "The exercise's length does not fit the protocol; check its start and end",
+    Flag.RECOVERY_INCOMPLETE: "The recording ended before the recovery did",
+    Flag.RECOMPUTED: "This version's features differ from those stored with the test",
+    Flag.EXTRAPOLATED: "The estimate's inputs lie outside the data behind it",
+    Flag.UNVALIDATED: "The children's equation has not been checked against measured VO2max",
+}
+_INVALIDITY_WORDS = {
+    Invalidity.FLAGGED: "{flag}.",
+    Invalidity.ENDED_EARLY: "The test ended early: {stop}.",
+    Invalidity.AT_LIMIT_FROM_START: (
+        "The heart rate was at the limit from the start. Check the max HR and --start-s."
+    ),
+    Invalidity.TOO_SHORT: "The exercise lasted under {rules.shortest_s:g} s.",
+    Invalidity.LOW_COVERAGE: (
+        "The heart rate was measured for under {rules.least_coverage:.0%} of the exercise."
+    ),
+    Invalidity.NO_PROTOCOL: (
+        "The recording is not declared to follow a protocol; pass --protocol if it did."
+    ),
+}
+
+
+def with_note(result: Result, protocol: Protocol) -> Result:
+    """Put into `note` why the test is not valid, which `cpsjt.trial` gives only as a code.
+
+    A valid result, and one whose reason has no words of its own, is returned as it is.
+    """
+    reason = result.validity.reason
+    if reason is None or reason is Invalidity.OTHER:
+        return result
+    flag = invalidating_flag(result.flags)
+    note = _INVALIDITY_WORDS[reason].format(
+        flag=FLAG_WORDS[flag] if flag else None,
+        stop=STOP_WORDS[result.stop_reason].lower() if result.stop_reason else None,
+        rules=protocol.validity,
+    )
+    return replace(result, note=note)
