@@ -35,7 +35,7 @@ def features(
     ] = None,
 ) -> None:
     """Print a CSV row for each recording: sessions, or other apps' files."""
-    from cpsjt.study import batch
+    from cpsjt.study import batch, outputs
     from cpsjt.study.folder import Study, case_row
     from cpsjt.study.manifest import Overrides
     from cpsjt.tables.writing import check_table_name, result_row
@@ -49,7 +49,7 @@ def features(
     jobs = batch.plan(paths or [], declared, folder, manifest)
     if out:
         check_table_name(out)
-        jobs = batch.without_output(jobs, out, [*(paths or []), manifest, folder.roster_path])
+        jobs = outputs.without_output(jobs, out, [*(paths or []), manifest, folder.roster_path])
     with progress() as show:
         cases = batch.run(jobs, folder, workers=workers, scheduler=scheduler, progress=show)
     put_table([case_row(case) if with_roster else result_row(case.result) for case in cases], out)
@@ -76,7 +76,7 @@ def report(
 ) -> None:
     """Write an HTML report of each recording; with no PATH, of every test and of the study."""
     from cpsjt.reports.publish import Reporter
-    from cpsjt.study import batch
+    from cpsjt.study import batch, outputs
 
     folder = options.study_of(study, paths)
     whole_study = not manifest and (
@@ -90,9 +90,9 @@ def report(
         raise InputError("--out takes the name of one .html file, for one recording.")
     reporter, errors = Reporter(folder), []
     with progress() as show:
-        for done, (job, stem) in enumerate(zip(jobs, batch.output_stems(jobs), strict=True)):
+        for done, (job, stem) in enumerate(zip(jobs, outputs.output_stems(jobs), strict=True)):
             show("Writing reports", done, len(jobs))
-            page = out or batch.output_folder(job, folder, folder.reports_folder) / f"{stem}.html"
+            page = out or outputs.output_folder(job, folder, folder.reports_folder) / f"{stem}.html"
             try:
                 print(reporter.test_report(job[0], page, job[1]))
             except CpsjtError as error:
@@ -113,7 +113,7 @@ def export(
     study: options.OwnStudy = None,
 ) -> None:
     """Write raw signals as EDF+ and CSV, and beats and per-second series as CSV."""
-    from cpsjt.study import batch
+    from cpsjt.study import batch, outputs
     from cpsjt.study.export import Format, write_exports
     from cpsjt.study.manifest import Overrides
     from cpsjt.study.recordings import analyse
@@ -121,8 +121,8 @@ def export(
     folder, errors = options.study_of(study, paths), []
     jobs = batch.plan(paths, Overrides(), folder)
     formats = [Format(only)] if only else list(Format)
-    for job, stem in zip(jobs, batch.output_stems(jobs), strict=True):
-        target = out or batch.output_folder(job, folder, folder.exports_folder)
+    for job, stem in zip(jobs, outputs.output_stems(jobs), strict=True):
+        target = out or outputs.output_folder(job, folder, folder.exports_folder)
         try:
             print(*write_exports(analyse(*job), target, stem, formats), sep="\n")
         except CpsjtError as error:

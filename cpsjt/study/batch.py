@@ -1,34 +1,21 @@
 """Features of many recordings: one row each, in a stable order, whatever fails."""
 
-import logging
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-import numpy as np
-
-from cpsjt.errors import CpsjtError, InputError
+from cpsjt.errors import InputError
 from cpsjt.files import SESSION_SUFFIX
 from cpsjt.progress import Progress, no_progress
 from cpsjt.study.folder import Study
 from cpsjt.study.manifest import Overrides, read_manifest
-from cpsjt.study.recordings import IN_FOLDERS, analyse, files_in, group_siblings
+from cpsjt.study.recordings import IN_FOLDERS, files_in, group_siblings
 from cpsjt.study.roster import Roster, checked_participant
+from cpsjt.study.workers import Job, outcomes
 from cpsjt.trial.analysis import ANONYMOUS, Declared
 from cpsjt.trial.participant import Participant
 from cpsjt.trial.records import Source
-from cpsjt.trial.result import Result
 from cpsjt.vo2max.cases import Case
-
-_RECORDINGS_PER_WORKER = 40
-"""Starting a worker costs about as much as this many recordings."""
-
-_log = logging.getLogger(__name__)
-
-Job = tuple[list[Path], Declared]
 
 
 def is_import(files: Sequence[Path]) -> bool:
@@ -70,35 +57,6 @@ def plan(
     return jobs
 
 
-def without_output(jobs: Sequence[Job], out: Path, inputs: Iterable[Path | None]) -> list[Job]:
-    """An earlier table in a folder of recordings may be replaced. An input may not."""
-    target = out.resolve()
-    kept = [job for job in jobs if target not in [file.resolve() for file in job[0]]]
-    is_recording = len(kept) < len(jobs) and not out.read_bytes().startswith(b"participant,source,")
-    if is_recording or not kept or target in [path.resolve() for path in inputs if path]:
-        raise InputError(f"{out} is one of the inputs. Give --out another name.")
-    return kept
-
-
-def output_stems(jobs: Sequence[Job]) -> list[str]:
-    """Each recording's own name, numbered where two are alike."""
-    seen: Counter[str] = Counter({"study": 1})
-    stems = []
-    for files, _ in jobs:
-        seen[key := files[0].stem.casefold()] += 1
-        stems.append(files[0].stem + f"~{seen[key]}" * (seen[key] > 1))
-    return stems
-
-
-def output_folder(job: Job, study: Study, outputs: Path) -> Path:
-    """Where in the study a recording's report or export belongs."""
-    files, declared = job
-    person = declared.participant
-    if not is_import(files) or person is None or person.id == ANONYMOUS:
-        return outputs
-    return study.folder_for(outputs, person.id)
-
-
 def _declared(values: Overrides, file: Path, roster: Roster) -> Declared:
     person = roster.get(values.participant) if values.participant else _named_in(file, roster)
     known: dict[str, object] = (
@@ -131,7 +89,7 @@ def run(
     progress: Progress = no_progress,
 ) -> list[Case]:
     cases = []
-    for case in _outcomes(jobs, workers, scheduler):
+    for case in outcomes(jobs, workers, scheduler):
         cases.append(case)
         progress("Recordings", len(cases), len(jobs))
     imported = [
@@ -148,61 +106,3 @@ def run(
         else case
         for case in cases
     ]
-
-
-def _outcomes(jobs: Sequence[Job], workers: int | None, scheduler: str | None) -> Iterator[Case]:
-    wanted = workers or len(jobs) // _RECORDINGS_PER_WORKER
-    if wanted <= 1 and scheduler is None:
-        yield from (_one(files, declared) for files, declared in jobs)
-        return
-    import joblib
-
-    # Workers may have another working directory.
-    calls = (
-        joblib.delayed(_one)([f.absolute() for f in files], declared) for files, declared in jobs
-    )
-    with _backend(scheduler):
-        count = -1 if scheduler else min(wanted, workers or joblib.cpu_count())
-        for (files, _), case in zip(
-            jobs, joblib.Parallel(count, return_as="generator")(calls), strict=True
-        ):
-            error = case.result.error and case.result.error.replace(
-                str(files[0].absolute()), str(files[0])
-            )
-            yield case._replace(result=replace(case.result, file=str(files[0]), error=error))
-
-
-@contextmanager
-def _backend(scheduler: str | None) -> Iterator[None]:
-    import joblib
-
-    if scheduler is None:
-        yield
-        return
-    try:
-        from distributed import Client
-
-        client = Client(scheduler, timeout=10)  # type: ignore[no-untyped-call]
-    except ImportError:
-        raise CpsjtError("--scheduler needs the dask extra: `uv sync --extra dask`.") from None
-    except (OSError, ValueError) as error:
-        raise CpsjtError(f"No Dask scheduler answers at {scheduler}. Check the address.") from error
-    with client, joblib.parallel_config(backend="dask"):
-        yield
-
-
-def _one(files: list[Path], declared: Declared) -> Case:
-    # Once it has freed a block this large, glibc keeps smaller ones for the next file to reuse.
-    np.empty(30_000_000, np.uint8)
-    try:
-        analysis = analyse(files, declared)
-    except (CpsjtError, OSError) as error:
-        reason = str(error)
-    except Exception as error:  # One file, however strange, must not end a batch.
-        _log.debug("Failed on %s", files[0], exc_info=True)
-        reason = f"{files[0]} could not be processed ({error!r}). Please report this."
-    else:
-        return Case(analysis.participant, analysis.result)
-    person = declared.participant or Participant(id=ANONYMOUS)
-    named = None if person.id == ANONYMOUS else person.id
-    return Case(person, Result(participant=named, file=str(files[0]), error=reason))

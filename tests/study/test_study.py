@@ -1,18 +1,13 @@
-"""The roster, batches, exports and reports."""
+"""The roster and batches."""
 
 import csv
-import html
 import os
 import subprocess
 import sys
-import time
-from dataclasses import replace
 from pathlib import Path
 
 import fastexcel
-import numpy as np
 import polars as pl
-import pyedflib
 import pytest
 import xlsxwriter
 
@@ -21,8 +16,7 @@ from cpsjt.study.cosmed import read_cosmed
 from cpsjt.study.reliability import reliability
 from cpsjt.study.roster import read_roster
 from cpsjt.tables.writing import write_table
-from firmware_sim.faults import Faults
-from tests.support.simulated import brisk, physique, simulate, write_rr
+from tests.support.simulated import write_rr
 from tests.support.tables import made_up_cases, with_columns
 
 ANN = cpsjt.Participant(
@@ -221,97 +215,6 @@ def test_workers_and_a_dask_cluster_give_the_same_table(folder, session_file):
             == alone
         )
         assert cluster.scheduler.n_tasks > 0
-
-
-@pytest.mark.parametrize("make", ["polar", "movesense"])
-def test_exported_edf_opens_elsewhere_and_imports_to_the_same_features(tmp_path, make):
-    faults = Faults(lost_share=0.03, sample_rate_error=0.015)
-    _, analysis = simulate(
-        tmp_path, brisk(recovery_s=70), make=make, faults=faults, physique=physique(stamina_s=35)
-    )
-    edf, *tables = cpsjt.export(analysis.result.file, tmp_path / "out")
-    with pyedflib.EdfReader(str(edf)) as reader:
-        samples = reader.readSignal(0)[reader.readSignal(0, digital=True) > -32768]
-        assert (reader.getLabel(0), reader.getPhysicalDimension(0)) == ("ECG", "uV")
-        assert "exercise" in reader.readAnnotations()[2]
-    assert np.array_equal(samples, analysis.signals.ecg.values)
-    assert replace(cpsjt.features(edf)[0], file="") == replace(analysis.result, file="")
-
-    frames = {path.suffixes[0]: pl.read_csv(path) for path in tables}
-    assert np.array_equal(frames[".ecg"]["ecg_uv"], samples)
-    assert frames[".beats"]["time_s"].to_numpy() == pytest.approx(analysis.curve.beats_s, abs=1e-5)
-    assert frames[".seconds"].filter(phase="exercise")["hr_bpm"].max() == pytest.approx(
-        analysis.result.peak_hr_bpm, abs=0.3
-    )
-    assert {source for frame in frames.values() for source in frame["source"]} == {"simulated"}
-    assert cpsjt.features(tables[-2])[0].source == "simulated"
-
-
-def test_edf_from_another_program(tmp_path, recorded):
-    header = pyedflib.highlevel.make_signal_header("EKG II", "mV", 130, -5, 5)
-    pyedflib.highlevel.write_edf(
-        str(tmp_path / "a.edf"), [recorded.signals.ecg.values[: 130 * 100] / 1000], [header]
-    )
-    expected_bpm = recorded.curve.at(np.arange(1.0, 101), 10).max()
-    assert cpsjt.features(tmp_path / "a.edf")[0].peak_hr_bpm == pytest.approx(expected_bpm, abs=1.5)
-
-
-@pytest.mark.parametrize("hostile", ["=1+1", "<script>alert(1)</script>"])
-def test_an_id_stays_text_in_every_output(cli, tmp_path, hostile):
-    study = cpsjt.Study(tmp_path / "study")
-    study.add([cpsjt.Participant(id=hostile, age_years=30)])
-    for _ in range(2):
-        simulate(study.sessions_folder, brisk("[levels]\ncount = 3"), person={"id": hostile})
-    assert study.roster().get(hostile).id == hostile
-    pages = [(tmp_path / line).read_text() for line in cli("report").stdout.splitlines()]
-    assert len(pages) == 3
-    assert all(html.escape(hostile) in page and "<script" not in page for page in pages)
-    for text in (
-        study.roster_path.read_text(),
-        study.table_path.read_text(),
-        cli("features", "study").stdout,
-    ):
-        assert "\n=" not in text
-
-    results = [{"participant": hostile, "n": 1.5}]
-    write_table(tmp_path / "t.xlsx", results)
-    write_table(tmp_path / "t.parquet", results)
-    assert (
-        fastexcel.read_excel(tmp_path / "t.xlsx").load_sheet(0).to_polars().to_dicts()
-        == pl.read_parquet(tmp_path / "t.parquet").to_dicts()
-        == results
-    )
-
-
-def test_the_report_holds_each_part_and_the_change_since_earlier(tmp_path):
-    protocol = brisk(recovery_s=70)
-    protocol = protocol.model_copy(
-        update={"phases": protocol.phases.model_copy(update={"rest_s": 90})}
-    )
-    person = {"id": "P1"}
-    first = simulate(
-        tmp_path / "sessions", protocol, person=person, physique=physique(stamina_s=30)
-    )[1].result
-    time.sleep(1)  # Tests are ordered by the second in which they began.
-    second = simulate(
-        tmp_path / "sessions", protocol, person=person, physique=physique(stamina_s=45)
-    )[1].result
-    page = cpsjt.report(second.file, tmp_path / "r.html", study=tmp_path).read_text()
-    for words in (
-        "Valid test",
-        "Caught by the lion",
-        "Basis: reference",
-        "90% interval",
-        "RMSSD",
-        "by NeuroKit2",
-    ):
-        assert words in page
-    assert f"<td>{second.endured_s - first.endured_s:+.0f}</td>" in page
-    assert (
-        page.count("<img"),
-        page.count('src="data:'),
-        "http" in page.replace("http-equiv", "")[:3000],
-    ) == (2, 2, False)
 
 
 def test_reliability_matches_shrout_and_fleiss():
