@@ -6,14 +6,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from cpsjt.errors import InputError
 from cpsjt.files import SESSION_SUFFIX, check_readable
-from cpsjt.log import Entry
+from cpsjt.log import Entry, Kind
 from cpsjt.sessions.fault import Fault
 from cpsjt.sessions.result_json import result_from_json, result_to_json
 from cpsjt.trial.records import Debrief, Phase, RecordedTest, Setup, Stop, StopReason
@@ -31,6 +30,7 @@ SCHEMA = f"""
     CREATE TABLE log (time_s REAL NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, data BLOB);
 """
 SET_FACT = "INSERT OR REPLACE INTO facts VALUES (?, ?)"
+_SQLITE_HEADER = b"SQLite format 3"
 
 
 class StillRecordingError(InputError):
@@ -49,22 +49,21 @@ class Session:
 
     def entries(self, *, ticks: bool = True, whole: bool = False) -> list[Entry]:
         """The log. Unless it is wanted `whole`, an entry that ended the engine is left out."""
-        query = "SELECT * FROM log WHERE kind != ? AND rowid IS NOT ? ORDER BY rowid"
-        left_out = [
-            "" if ticks else "tick",
-            self.fault.log_row if self.fault and not whole else None,
-        ]
-        as_entry = partial(tuple.__new__, Entry)  # Entry._make, less a Python call for each row.
+        query = "SELECT * FROM log WHERE kind IS NOT ? AND rowid IS NOT ? ORDER BY rowid"
+        left_out_kind = None if ticks else Kind.TICK
+        left_out_row = self.fault.log_row if self.fault and not whole else None
         with _reading(self.path) as database:
-            return list(map(as_entry, database.execute(query, left_out)))
+            rows = database.execute(query, (left_out_kind, left_out_row))
+            return [Entry._make(row) for row in rows]
 
 
 def is_session(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(15) == b"SQLite format 3"
+        return file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
 
 
 def open_session(path: Path) -> Session:
+    """Read all but the log, without changing the file. One with no stop was interrupted."""
     check_readable(path)
     if path.suffix != SESSION_SUFFIX and not is_session(path):
         raise InputError(

@@ -25,24 +25,24 @@ class Ledger:
         self._unsaved: list[tuple[Mode, dict[str, object]]] = []
 
     def add(self, station: str, outcome: Outcome) -> None:
-        real = outcome.result.get("source") == "live"
-        mode: Mode = "simulated" if outcome.mode == "live" and not real else outcome.mode
-        if outcome.test_id not in self.known[mode] and len(self.known[mode]) < _MOST_RESULTS:
-            self.known[mode].add(outcome.test_id)
-            self._unsaved.append(
-                (mode, {**outcome.result, "test_id": outcome.test_id, "station": station})
-            )
-            self.save()
+        """Save a result, unless it is known already or its table is full."""
+        mode = outcome.mode
+        if mode == "live" and outcome.result.get("source") != "live":
+            mode = "simulated"
+        known = self.known[mode]
+        if outcome.test_id in known or len(known) >= _MOST_RESULTS:
+            return
+        known.add(outcome.test_id)
+        row: dict[str, object] = {**outcome.result, "test_id": outcome.test_id, "station": station}
+        self._unsaved.append((mode, row))
+        self.save()
 
     def save(self) -> None:
         """Rows that cannot be written, as when a spreadsheet holds the file, wait for next time."""
         try:
             while self._unsaved:
                 mode, row = self._unsaved[0]
-                self.paths[mode].parent.mkdir(parents=True, exist_ok=True)
-                with self.paths[mode].open("a", encoding="utf-8", newline="") as file:
-                    text = csv_text([row], _COLUMNS)
-                    file.write(text.partition("\n")[2] if file.tell() else text)
+                _append(self.paths[mode], row)
                 del self._unsaved[0]
             self.problem = None
         except OSError as error:
@@ -50,6 +50,14 @@ class Ledger:
                 f"{len(self._unsaved)} results are waiting: close {error.filename} in other "
                 "programs."
             )
+
+
+def _append(path: Path, row: dict[str, object]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    header, _, line = csv_text([row], _COLUMNS).partition("\n")
+    with path.open("a", encoding="utf-8", newline="") as file:
+        is_new = file.tell() == 0
+        file.write(f"{header}\n{line}" if is_new else line)
 
 
 def _test_ids(path: Path) -> set[str]:

@@ -23,17 +23,24 @@ ANONYMOUS = "(unknown)"
 _ENDS_AT_LIMIT_BPM = 0.5
 """A recording that was ended at the limit may fall this short of it once smoothed."""
 _HAND_TIMED_S = 10.0
+"""An import's declared start and end may be this far out†."""
+_RECOVERY_SLACK_S = 0.5
+"""The last entry of a whole recovery may come this long before its end."""
 
 
 @dataclass(frozen=True)
 class Analysis:
+    """A recording's result, with all that it was computed from."""
+
     result: Result
     signals: Signals
     curve: HeartCurve
     protocol: Protocol
     participant: Participant
     exercise_s: tuple[float, float] | None
+    """Its start and stop; None if it never began."""
     test: RecordedTest | None = None
+    """None for another app's recording."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,10 +55,12 @@ class Declared:
 
 
 def decode_log(entries: Iterable[Entry]) -> Signals:
+    """Gather the packets of a whole log into signals."""
     decoder = Decoder()
     frames: dict[Stream, list[TimedFrame]] = {Stream.ECG: [], Stream.ACC: []}
     rates_hz: dict[Stream, float] = {}
-    intervals, rates = [], []
+    intervals = []
+    rates = []
     for reading in filter(None, map(decoder.decode, entries)):
         if isinstance(reading, TimedRate):
             intervals += reading.intervals
@@ -71,12 +80,19 @@ def decode_log(entries: Iterable[Entry]) -> Signals:
 
 
 def analyse_test(signals: Signals, test: RecordedTest) -> Analysis:
-    """The features of one of our own tests, within its recorded phases."""
-    setup, stop, end_s = test.setup, test.stop, test.end_s
-    protocol, start_s = setup.protocol, stop.exercise_start_s
+    """The features of one of our own tests, within its recorded phases.
+
+    The result has no `note` yet; `cpsjt.words.with_note` gives it one.
+    """
+    setup = test.setup
+    stop = test.stop
+    protocol = setup.protocol
     flags = pace_flags(stop, protocol)
-    if start_s is not None and end_s < stop.time_s + protocol.phases.recovery_s - 0.5:
-        flags += (Flag.RECOVERY_INCOMPLETE,)
+    exercise_s = None
+    if stop.exercise_start_s is not None:
+        exercise_s = (stop.exercise_start_s, stop.time_s)
+        if test.end_s < stop.time_s + protocol.phases.recovery_s - _RECOVERY_SLACK_S:
+            flags += (Flag.RECOVERY_INCOMPLETE,)
     known = Result(
         participant=setup.participant.id,
         source=setup.source,
@@ -85,13 +101,16 @@ def analyse_test(signals: Signals, test: RecordedTest) -> Analysis:
         protocol=protocol.key,
         started_at=setup.started_at.isoformat(timespec="seconds"),
     )
-    curve, exercise_s = believed_curve(signals), None if start_s is None else (start_s, stop.time_s)
-    result = extract_features(known, curve, setup.participant, protocol, exercise_s, end_s)
+    curve = believed_curve(signals)
+    result = extract_features(known, curve, setup.participant, protocol, exercise_s, test.end_s)
     return Analysis(result, signals, curve, protocol, setup.participant, exercise_s, test)
 
 
 def analyse_import(signals: Signals, declared: Declared, started_at: str | None = None) -> Analysis:
-    """Exercise runs from the declared start to the limit, the declared end or the data's end."""
+    """Exercise runs from the declared start to the limit, the declared end or the data's end.
+
+    The result has no `note` yet; `cpsjt.words.with_note` gives it one.
+    """
     protocol = declared.protocol or bundled_protocol()
     participant = declared.participant or Participant(id=ANONYMOUS)
     curve = believed_curve(signals)
@@ -100,35 +119,54 @@ def analyse_import(signals: Signals, declared: Declared, started_at: str | None 
             "no heartbeat was found in it. Check that the strap was being worn, and that a logged "
             "heart rate comes at least every 5 s."
         )
-    start_s, data_end_s = declared.start_s, signals.end_s
-    end_s = min(data_end_s, data_end_s if declared.end_s is None else declared.end_s)
-    if not 0 <= start_s < end_s:
-        raise InputError(
-            f"exercise from {start_s:g} s to {end_s:g} s is empty. The recording runs from 0 to "
-            f"{data_end_s:.0f} s; correct --start-s or --end-s."
-        )
+    start_s, end_s = _declared_span_s(declared, signals.end_s)
     reason = declared.stop_reason
     if limit := heart_limit(participant, protocol.limit):
         time_s = midpoints_s(start_s, end_s)
-        short_bpm = limit.stop_hr_bpm - curve.at(time_s, protocol.zones.longest_gap_s)
-        if (short_bpm <= 0).any():
-            reason, end_s = StopReason.HEART_RATE, float(time_s[np.argmax(short_bpm <= 0)])
-        elif reason is None and short_bpm[-1] <= _ENDS_AT_LIMIT_BPM:
+        below_limit_bpm = limit.stop_hr_bpm - curve.at(time_s, protocol.zones.longest_gap_s)
+        at_limit = below_limit_bpm <= 0
+        came_near = (below_limit_bpm <= AT_LIMIT_WITHIN_BPM).any()
+        if at_limit.any():
             reason = StopReason.HEART_RATE
-        elif reason is StopReason.HEART_RATE and not (short_bpm <= AT_LIMIT_WITHIN_BPM).any():
+            end_s = float(time_s[np.argmax(at_limit)])
+        elif reason is None and below_limit_bpm[-1] <= _ENDS_AT_LIMIT_BPM:
+            reason = StopReason.HEART_RATE
+        elif reason is StopReason.HEART_RATE and not came_near:
             reason = None
-    flags: tuple[Flag, ...] = () if reason else (Flag.INCOMPLETE,)
-    over_s = end_s - start_s - protocol.levels.total_s
-    misfit_s = abs(over_s) if reason is StopReason.COMPLETED else over_s
-    if declared.protocol and misfit_s > _HAND_TIMED_S:
-        flags += (Flag.WRONG_LENGTH,)
     known = Result(
         participant=None if participant.id == ANONYMOUS else participant.id,
         source=Source.IMPORTED,
         stop_reason=reason,
-        flags=flags,
+        flags=_import_flags(reason, end_s - start_s, declared.protocol),
         protocol=declared.protocol.key if declared.protocol else None,
         started_at=started_at,
     )
-    result = extract_features(known, curve, participant, protocol, (start_s, end_s), data_end_s)
-    return Analysis(result, signals, curve, protocol, participant, (start_s, end_s))
+    exercise_s = (start_s, end_s)
+    result = extract_features(known, curve, participant, protocol, exercise_s, signals.end_s)
+    return Analysis(result, signals, curve, protocol, participant, exercise_s)
+
+
+def _declared_span_s(declared: Declared, data_end_s: float) -> tuple[float, float]:
+    end_s = data_end_s
+    if declared.end_s is not None:
+        end_s = min(data_end_s, declared.end_s)
+    if not 0 <= declared.start_s < end_s:
+        raise InputError(
+            f"exercise from {declared.start_s:g} s to {end_s:g} s is empty. The recording runs "
+            f"from 0 to {data_end_s:.0f} s; correct --start-s or --end-s."
+        )
+    return declared.start_s, end_s
+
+
+def _import_flags(
+    reason: StopReason | None, length_s: float, protocol: Protocol | None
+) -> tuple[Flag, ...]:
+    flags = []
+    if reason is None:
+        flags.append(Flag.INCOMPLETE)
+    if protocol:
+        over_s = length_s - protocol.levels.total_s
+        completed_early = reason is StopReason.COMPLETED and over_s < -_HAND_TIMED_S
+        if over_s > _HAND_TIMED_S or completed_early:
+            flags.append(Flag.WRONG_LENGTH)
+    return tuple(flags)

@@ -72,5 +72,6 @@ def pools(cases: Iterable[Case]) -> dict[Pool, list[Case]]:
     latest: dict[Pool, dict[str, Case]] = {}
     for case in sorted(cases, key=lambda case: case.result.started_at or ""):
         if case.counts:
-            latest.setdefault(case.pool, {})[case.participant.id] = case
+            people = latest.setdefault(case.pool, {})
+            people[case.participant.id] = case
     return {pool: list(people.values()) for pool, people in latest.items()}
