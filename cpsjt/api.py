@@ -10,6 +10,7 @@ from cpsjt.sessions.session import open_session
 from cpsjt.study import batch, recordings
 from cpsjt.study.folder import Study
 from cpsjt.study.manifest import overrides_from
+from cpsjt.study.workers import Job
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.rejudging import Rejudged, rejudge_log
 from cpsjt.trial.result import Result
@@ -91,13 +92,13 @@ def export(paths: Paths, folder: str | Path) -> list[Path]:
 
 def _plan(
     paths: Paths, study: Study, values: ImportValues, manifest: str | Path | None = None
-) -> list[batch.Job]:
+) -> list[Job]:
     listed = [paths] if isinstance(paths, str | Path) else paths
     options = overrides_from(Path(), **values)
     return batch.plan(map(Path, listed), options, study, Path(manifest) if manifest else None)
 
 
-def _only(jobs: list[batch.Job]) -> batch.Job:
+def _only(jobs: list[Job]) -> Job:
     if len(jobs) > 1:
         raise InputError(f"These paths hold {len(jobs)} recordings. Pass the files of one.")
     return jobs[0]

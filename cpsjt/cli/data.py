@@ -52,11 +52,14 @@ def features(
         jobs = outputs.without_output(jobs, out, [*(paths or []), manifest, folder.roster_path])
     with progress() as show:
         cases = batch.run(jobs, folder, workers=workers, scheduler=scheduler, progress=show)
-    put_table([case_row(case) if with_roster else result_row(case.result) for case in cases], out)
     results = [case.result for case in cases]
+    if with_roster:
+        put_table([case_row(case) for case in cases], out)
+    else:
+        put_table([result_row(result) for result in results], out)
     if any(Flag.NO_MAX_HR in result.flags for result in results):
         say(f"{FLAG_WORDS[Flag.NO_MAX_HR]}, or a --manifest.")
-    if declared != Overrides() and not all(batch.is_import(files) for files, _ in jobs):
+    if declared != Overrides() and not all(job.is_import for job in jobs):
         say("Sessions keep their recorded phases and limits; the options apply only to imports.")
     _fail_on([result.error for result in results if result.error])
 
@@ -79,22 +82,22 @@ def report(
     from cpsjt.study import batch, outputs
 
     folder = options.study_of(study, paths)
-    whole_study = not manifest and (
-        not paths or [p.resolve() for p in paths] == [folder.folder.resolve()]
-    )
+    names_the_study = [path.resolve() for path in paths or []] == [folder.folder.resolve()]
+    whole_study = not manifest and (not paths or names_the_study)
     declared = options.overrides(max_hr, start_s, end_s, stop_reason, protocol)
-    jobs = batch.plan(
-        [folder.require_sessions()] if whole_study else paths or [], declared, folder, manifest
-    )
+    if whole_study:
+        paths = [folder.require_sessions()]
+    jobs = batch.plan(paths or [], declared, folder, manifest)
     if out and (len(jobs) > 1 or out.suffix.lower() not in (".html", ".htm")):
         raise InputError("--out takes the name of one .html file, for one recording.")
-    reporter, errors = Reporter(folder), []
+    reporter = Reporter(folder)
+    errors = []
     with progress() as show:
         for done, (job, stem) in enumerate(zip(jobs, outputs.output_stems(jobs), strict=True)):
             show("Writing reports", done, len(jobs))
             page = out or outputs.output_folder(job, folder, folder.reports_folder) / f"{stem}.html"
             try:
-                print(reporter.test_report(job[0], page, job[1]))
+                print(reporter.test_report(job.files, page, job.declared))
             except CpsjtError as error:
                 errors.append(str(error))
     if whole_study:
@@ -118,13 +121,15 @@ def export(
     from cpsjt.study.manifest import Overrides
     from cpsjt.study.recordings import analyse
 
-    folder, errors = options.study_of(study, paths), []
+    folder = options.study_of(study, paths)
     jobs = batch.plan(paths, Overrides(), folder)
     formats = [Format(only)] if only else list(Format)
+    errors = []
     for job, stem in zip(jobs, outputs.output_stems(jobs), strict=True):
         target = out or outputs.output_folder(job, folder, folder.exports_folder)
         try:
-            print(*write_exports(analyse(*job), target, stem, formats), sep="\n")
+            analysis = analyse(job.files, job.declared)
+            print(*write_exports(analysis, target, stem, formats), sep="\n")
         except CpsjtError as error:
             errors.append(str(error))
     _fail_on(errors)

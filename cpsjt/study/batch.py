@@ -18,23 +18,13 @@ from cpsjt.trial.records import Source
 from cpsjt.vo2max.cases import Case
 
 
-def is_import(files: Sequence[Path]) -> bool:
-    return files[0].suffix != SESSION_SUFFIX
-
-
 def plan(
     paths: Iterable[Path], options: Overrides, study: Study, manifest: Path | None = None
 ) -> list[Job]:
     """What to compute. A manifest's values come first, then the options, then the roster's."""
     paths = list(paths)
     listed = read_manifest(manifest) if manifest else {}
-    files = files_in(paths or listed)
-    # A study's own tables and exports are not further recordings.
-    studies = [study, *(Study(path) for path in paths if Study(path).sessions_folder.is_dir())]
-    skipped = [manifest, *(own for each in studies for own in (each.roster_path, each.table_path))]
-    skipped += [file for each in studies[1:] for file in each.exports_folder.rglob("*")]
-    unwanted = {path.resolve() for path in skipped if path} - {path.resolve() for path in paths}
-    files = [file for file in files if file.resolve() not in unwanted]
+    files = _without_own_tables(files_in(paths or listed), paths, study, manifest)
     if not files:
         raise InputError(
             f"No recordings in {', '.join(map(str, paths)) or 'no path'}. Name a file, or a "
@@ -43,25 +33,40 @@ def plan(
     by_file = {path.resolve(): overrides for path, overrides in listed.items()}
     by_name = {path.name: overrides for path, overrides in listed.items() if not path.exists()}
     unmatched = by_name.keys() - {file.name for file in files}
-    roster, jobs = study.roster(), []
+    roster = study.roster()
+    jobs = []
     for group in group_siblings(files):
         rows = (by_file.get(file.resolve()) or by_name.get(file.name) for file in group)
         row = next(filter(None, rows), None)
-        if row is None and unmatched and is_import(group):
+        if row is None and unmatched and group[0].suffix != SESSION_SUFFIX:
             raise InputError(
                 f"{manifest} has no row for {group[0]}, and its {min(unmatched)!r} matches no "
                 "file. Correct that name, or add the row."
             )
         values = options.updated_by(row or Overrides())
-        jobs.append((group, _declared(values, group[0], roster)))
+        jobs.append(Job(group, _declared(values, group[0], roster)))
     return jobs
+
+
+def _without_own_tables(
+    files: Sequence[Path], named: Sequence[Path], study: Study, manifest: Path | None
+) -> list[Path]:
+    """The manifest and a study's tables and exports are no recordings, unless they were named."""
+    own = [study.roster_path, study.table_path]
+    if manifest:
+        own.append(manifest)
+    for searched in map(Study, named):
+        if searched.sessions_folder.is_dir():
+            own += [searched.roster_path, searched.table_path, *searched.exports_folder.rglob("*")]
+    unwanted = {path.resolve() for path in own} - {path.resolve() for path in named}
+    return [file for file in files if file.resolve() not in unwanted]
 
 
 def _declared(values: Overrides, file: Path, roster: Roster) -> Declared:
     person = roster.get(values.participant) if values.participant else _named_in(file, roster)
-    known: dict[str, object] = (
-        person.model_dump() if person else {"id": values.participant or ANONYMOUS}
-    )
+    known: dict[str, object] = {"id": values.participant or ANONYMOUS}
+    if person:
+        known = person.model_dump()
     if values.max_hr_bpm is not None:
         known["max_hr_bpm"] = values.max_hr_bpm
     return Declared(
@@ -88,21 +93,21 @@ def run(
     scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> list[Case]:
+    """Analyse each job, then give the imports an estimate. A session keeps its stored one."""
     cases = []
     for case in outcomes(jobs, workers, scheduler):
         cases.append(case)
         progress("Recordings", len(cases), len(jobs))
-    imported = [
-        case for case in cases if case.result.source is Source.IMPORTED and case.result.valid
-    ]
-    if not imported:
+    valid_imports = [case for case in cases if _is_valid_import(case)]
+    if not valid_imports:
         return cases
-    estimator = study.estimator(
-        [*study.cases(), *(case for case in imported if case.result.participant)]
-    )
-    return [
-        case._replace(result=estimator.estimate(case))
-        if case.result.source is Source.IMPORTED
-        else case
-        for case in cases
-    ]
+    peers = [case for case in valid_imports if case.result.participant]
+    estimator = study.estimator([*study.cases(), *peers])
+    for i, case in enumerate(cases):
+        if _is_valid_import(case):
+            cases[i] = case._replace(result=estimator.estimate(case))
+    return cases
+
+
+def _is_valid_import(case: Case) -> bool:
+    return case.result.source is Source.IMPORTED and case.result.validity.valid

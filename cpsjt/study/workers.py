@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
+from typing import NamedTuple
 
 from cpsjt.errors import CpsjtError
+from cpsjt.files import SESSION_SUFFIX
 from cpsjt.study.recordings import analyse
 from cpsjt.trial.analysis import ANONYMOUS, Declared
 from cpsjt.trial.participant import Participant
@@ -17,32 +17,48 @@ from cpsjt.vo2max.cases import Case
 
 _RECORDINGS_PER_WORKER = 40
 """Starting a worker costs about as much as this many recordings."""
+_ALL_WORKERS = -1
 
 _log = logging.getLogger(__name__)
 
-Job = tuple[list[Path], Declared]
+
+class Job(NamedTuple):
+    """One recording to analyse."""
+
+    files: list[Path]
+    declared: Declared
+
+    @property
+    def is_import(self) -> bool:
+        return self.files[0].suffix != SESSION_SUFFIX
 
 
 def outcomes(jobs: Sequence[Job], workers: int | None, scheduler: str | None) -> Iterator[Case]:
+    """A case for each job, in their order. One that failed has `error` in its result."""
     wanted = workers or len(jobs) // _RECORDINGS_PER_WORKER
     if wanted <= 1 and scheduler is None:
-        yield from (_one(files, declared) for files, declared in jobs)
+        yield from map(_analysed, jobs)
         return
     import joblib
 
     # Workers may have another working directory.
-    calls = (
-        joblib.delayed(_one)([f.absolute() for f in files], declared) for files, declared in jobs
-    )
+    calls = (joblib.delayed(_analysed)(_with_absolute_paths(job)) for job in jobs)
     with _backend(scheduler):
-        count = -1 if scheduler else min(wanted, workers or joblib.cpu_count())
-        for (files, _), case in zip(
-            jobs, joblib.Parallel(count, return_as="generator")(calls), strict=True
-        ):
-            error = case.result.error and case.result.error.replace(
-                str(files[0].absolute()), str(files[0])
-            )
-            yield case._replace(result=replace(case.result, file=str(files[0]), error=error))
+        count = _ALL_WORKERS if scheduler else workers or min(wanted, joblib.cpu_count())
+        cases = joblib.Parallel(count, return_as="generator")(calls)
+        for job, case in zip(jobs, cases, strict=True):
+            yield _with_given_path(case, job.files[0])
+
+
+def _with_absolute_paths(job: Job) -> Job:
+    return job._replace(files=[file.absolute() for file in job.files])
+
+
+def _with_given_path(case: Case, path: Path) -> Case:
+    error = case.result.error
+    if error:
+        error = error.replace(str(path.absolute()), str(path))
+    return case._replace(result=replace(case.result, file=str(path), error=error))
 
 
 @contextmanager
@@ -64,9 +80,8 @@ def _backend(scheduler: str | None) -> Iterator[None]:
         yield
 
 
-def _one(files: list[Path], declared: Declared) -> Case:
-    # Once it has freed a block this large, glibc keeps smaller ones for the next file to reuse.
-    np.empty(30_000_000, np.uint8)
+def _analysed(job: Job) -> Case:
+    files, declared = job
     try:
         analysis = analyse(files, declared)
     except (CpsjtError, OSError) as error:
