@@ -20,7 +20,16 @@ Paths = str | Path | Iterable[str | Path]
 
 
 class ImportValues(TypedDict, total=False):
-    """What another app's recording cannot say about itself. Sessions ignore these."""
+    """What another app's recording cannot say about itself. Sessions ignore these.
+
+    Attributes:
+        participant: Whose recording it is, by their ID on the roster.
+        max_hr_bpm: Their measured maximum heart rate.
+        start_s: When the exercise began, in seconds from the recording's start. The default is 0.
+        end_s: When it ended, if that was before the limit and the end of the data.
+        stop_reason: Why it ended, such as "pace".
+        protocol: The protocol that it followed: "default", "paper" or a TOML file.
+    """
 
     participant: str
     max_hr_bpm: float
@@ -39,18 +48,55 @@ def features(
     scheduler: str | None = None,
     **values: Unpack[ImportValues],
 ) -> list[Result]:
-    """A result for each recording in these files and folders. A bad one has `error` set."""
+    """A result for each recording in these files and folders. A bad one has `error` set.
+
+    Args:
+        paths: Sessions, other apps' recordings, or folders to search for them.
+        study: The study whose roster and model are used. It need not exist.
+        manifest: A table that gives `values` for each file, and outranks them.
+        workers: How many processes to use. By default, every core if there is enough work.
+        scheduler: The address of a Dask cluster to run on instead.
+        **values: `participant`, `max_hr_bpm`, `start_s`, `end_s`, `stop_reason` and `protocol`;
+            see `ImportValues`.
+
+    Returns:
+        The results in the order of the paths, with durations in s and heart rates in bpm.
+
+    Raises:
+        CpsjtError: The paths hold no recording, or the manifest or a value is wrong.
+
+    Example:
+        for result in cpsjt.features("logs", max_hr_bpm=195):
+            print(result.file, result.error or result.endured_s)  # logs/P01_ECG.txt 480.0
+    """
     jobs = _plan(paths, Study(study), values, manifest)
-    return [
-        case.result for case in batch.run(jobs, Study(study), workers=workers, scheduler=scheduler)
-    ]
+    cases = batch.run(jobs, Study(study), workers=workers, scheduler=scheduler)
+    return [case.result for case in cases]
 
 
 def analyse(
     paths: Paths, *, study: str | Path = "study", **values: Unpack[ImportValues]
 ) -> Analysis:
-    """One recording's signals, beats, heart-rate curve and features."""
-    return recordings.analyse(*_only(_plan(paths, Study(study), values)))
+    """One recording's signals, beats, heart-rate curve and features.
+
+    Args:
+        paths: One recording's file, or its several files.
+        study: The study whose roster is used. It need not exist.
+        **values: As for `features`.
+
+    Returns:
+        The `result`, the `signals` (ECG in µV, acceleration in g) and the heart-rate `curve`
+        (bpm). Times are seconds from the recording's start.
+
+    Raises:
+        CpsjtError: The paths are not one recording that can be analysed.
+
+    Example:
+        analysis = cpsjt.analyse("logs/P01_ECG.txt", max_hr_bpm=195)
+        print(analysis.result.endured_s, analysis.curve.bpm.max())  # 480.0 185.3
+    """
+    job = _only(_plan(paths, Study(study), values))
+    return recordings.analyse(job.files, job.declared)
 
 
 def rejudge(path: str | Path) -> Rejudged:
@@ -59,8 +105,18 @@ def rejudge(path: str | Path) -> Rejudged:
     The recorded phases are kept until the exercise begins. From there the rules run on the recorded
     packets, ticks and commands, with the stored protocol and today's defaults for what it lacks.
 
+    Args:
+        path: A `.cpsjt` session.
+
+    Returns:
+        The `result`; `stopped_at_s`, on the session's clock; and `shown_bpm`, rows of time (s) and
+        the live rate (bpm, NaN while it is unknown).
+
+    Raises:
+        CpsjtError: The file is not a session, is damaged, or is still being recorded.
+
     Example:
-        test = rejudge("study/sessions/P01_20270104_101500.cpsjt")
+        test = cpsjt.rejudge("study/sessions/P01_20270104_101500.cpsjt")
         print(test.result.stop_reason, test.stopped_at_s)  # heart_rate 583.2
     """
     session = open_session(Path(path))
@@ -73,7 +129,23 @@ def rejudge(path: str | Path) -> Rejudged:
 def report(
     paths: Paths, out: str | Path, *, study: str | Path = "study", **values: Unpack[ImportValues]
 ) -> Path:
-    """Write one recording's HTML report."""
+    """Write one recording's HTML report, with its estimate made afresh.
+
+    Args:
+        paths: One recording's file, or its several files.
+        out: The HTML file to write, or to replace.
+        study: The study that gives the roster, the estimate and earlier tests. It need not exist.
+        **values: As for `features`.
+
+    Returns:
+        The path of the report.
+
+    Raises:
+        CpsjtError: The paths are not one recording that can be analysed.
+
+    Example:
+        cpsjt.report("logs/P01_ECG.txt", "P01.html", max_hr_bpm=195)
+    """
     from cpsjt.reports.publish import Reporter
 
     files, declared = _only(_plan(paths, Study(study), values))
@@ -81,13 +153,24 @@ def report(
 
 
 def export(paths: Paths, folder: str | Path) -> list[Path]:
-    """Write one recording as EDF+ and CSV files, and return their paths."""
+    """Write one recording as EDF+ and CSV files, and return their paths.
+
+    Args:
+        paths: One recording's file, or its several files.
+        folder: Where to write. The files are named after the recording; docs/data.md gives their
+            columns and units. A recording with no ECG gets no EDF.
+
+    Raises:
+        CpsjtError: The paths are not one recording that can be analysed.
+
+    Example:
+        cpsjt.export("logs/P01_ECG.txt", "exports")  # [Path("exports/P01_ECG.edf"), ...]
+    """
     from cpsjt.study.export import Format, write_exports
 
     analysis = analyse(paths)
-    return write_exports(
-        analysis, Path(folder), Path(analysis.result.file or "").stem, list(Format)
-    )
+    stem = Path(analysis.result.file or "").stem
+    return write_exports(analysis, Path(folder), stem, list(Format))
 
 
 def _plan(
