@@ -8,17 +8,18 @@ import numpy as np
 from cpsjt.signals.curve import HeartCurve
 
 _ECTOPIC_SHARE = 0.2
+"""An interval that differs from the usual one by this share is not a normal beat†."""
 _SHORTEST_REST_S = 45.0
 _LEAST_NORMAL_SHARE = 0.8
 
 
-class Variability(NamedTuple):
+class Hrv(NamedTuple):
     mean_bpm: float
     rmssd_ms: float
     sdnn_ms: float
 
 
-def resting_variability(curve: HeartCurve, start_s: float, end_s: float) -> Variability | None:
+def resting_hrv(curve: HeartCurve, start_s: float, end_s: float) -> Hrv | None:
     """From the normal beats of the rest; None if there were too few."""
     import neurokit2
 
@@ -32,4 +33,4 @@ def resting_variability(curve: HeartCurve, start_s: float, end_s: float) -> Vari
         return None
     with warnings.catch_warnings(action="ignore"):
         hrv = neurokit2.hrv_time({"RRI": 1000 * rr_s[normal], "RRI_Time": ends_s[normal]}).iloc[0]
-    return Variability(60_000 / hrv["HRV_MeanNN"], hrv["HRV_RMSSD"], hrv["HRV_SDNN"])
+    return Hrv(60_000 / hrv["HRV_MeanNN"], hrv["HRV_RMSSD"], hrv["HRV_SDNN"])

@@ -14,7 +14,11 @@ from cpsjt import __version__
 from cpsjt.files import write_text
 from cpsjt.words import FLAG_WORDS, STOP_WORDS
 
-INK, RED, TEAL, GOLD, GREY = "#1d2433", "#c8323c", "#0f8b88", "#c98a12", "#8a92a3"
+INK = "#1d2433"
+RED = "#c8323c"
+TEAL = "#0f8b88"
+GOLD = "#c98a12"
+GREY = "#8a92a3"
 
 
 def _number(value: float | None, decimals: int = 0, sign: str = "") -> str:
@@ -22,7 +26,16 @@ def _number(value: float | None, decimals: int = 0, sign: str = "") -> str:
 
 
 def _duration(seconds: float | None) -> str:
-    return "–" if seconds is None else "{}:{:02}".format(*divmod(round(seconds), 60))
+    if seconds is None:
+        return "–"
+    minutes, rest_s = divmod(round(seconds), 60)
+    return f"{minutes}:{rest_s:02}"
+
+
+def _to_the_minute(iso_time: str | None) -> str:
+    if not iso_time:
+        return "–"
+    return iso_time[: len("2027-01-04T15:31")].replace("T", " ")
 
 
 _TEMPLATES = jinja2.Environment(
@@ -36,7 +49,7 @@ _TEMPLATES.filters |= {
     "number": _number,
     "duration": _duration,
     "p_value": lambda p: "< 0.001" if p < 0.001 else f"{p:.3f}",
-    "when": lambda moment: (moment or "–")[:16].replace("T", " "),
+    "when": _to_the_minute,
 }
 _TEMPLATES.globals |= {"version": __version__, "FLAG_WORDS": FLAG_WORDS, "STOP_WORDS": STOP_WORDS}
 
@@ -53,8 +66,6 @@ def plot_style() -> Iterator[None]:
         "text.parse_math": False,
         "legend.frameon": False,
         "axes.edgecolor": GREY,
-    }
-    style |= {
         "axes.spines.top": False,
         "axes.spines.right": False,
         "figure.constrained_layout.use": True,

@@ -12,6 +12,7 @@ from cpsjt.sessions.session import is_session, open_session
 from cpsjt.study.folder import Study, updated
 from cpsjt.study.recordings import analyse
 from cpsjt.trial.analysis import Declared
+from cpsjt.trial.result import Result
 from cpsjt.vo2max.cases import Case
 
 
@@ -19,7 +20,9 @@ class Reporter:
     """Writes reports with estimates made afresh from the study as it now stands."""
 
     def __init__(self, study: Study) -> None:
-        self._study, self._roster, self._cases = study, study.roster(), study.cases()
+        self._study = study
+        self._roster = study.roster()
+        self._cases = study.cases()
         self._estimator = study.estimator(self._cases)
 
     def test_report(
@@ -33,25 +36,29 @@ class Reporter:
             if session is None or session.fault is None:
                 raise
             analysis = salvage(session)  # The data that ended the test has done it again.
-        person = updated(analysis.participant, self._roster)
-        case = Case(person, analysis.result)
-        earlier = [
-            other.result
-            for other in self._cases
-            if other.participant.id == person.id
-            and other.pool == case.pool
-            and (other.result.started_at or "") < (case.result.started_at or "")
-        ]
-        return write_test_report(
-            path,
-            replace(analysis, result=self._estimator.estimate(case)),
-            sorted(earlier, key=lambda result: result.started_at or ""),
-            session,
-        )
+        case = Case(updated(analysis.participant, self._roster), analysis.result)
+        analysis = replace(analysis, result=self._estimator.estimate(case))
+        return write_test_report(path, analysis, self._earlier_results(case), session)
 
     def study_report(self) -> Path:
         study = self._study
         cases = [case._replace(result=self._estimator.estimate(case)) for case in self._cases]
         study.write_table(cases)
-        name, unreadable = study.folder.resolve().name, list(study.unreadable.values())
+        name = study.folder.resolve().name
+        unreadable = list(study.unreadable.values())
         return write_study_report(study.reports_folder / "study.html", name, cases, unreadable)
+
+    def _earlier_results(self, case: Case) -> list[Result]:
+        """The same person's earlier tests that can be compared with this one, oldest first."""
+        earlier = [
+            other.result
+            for other in self._cases
+            if other.participant.id == case.participant.id
+            and other.pool == case.pool
+            and _started_at(other.result) < _started_at(case.result)
+        ]
+        return sorted(earlier, key=_started_at)
+
+
+def _started_at(result: Result) -> str:
+    return result.started_at or ""

@@ -3,88 +3,128 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from cpsjt.errors import is_disk_full
 from cpsjt.log import CONNECTED, Kind
 from cpsjt.reports.concern import CHECK_THEM, concern_about
 from cpsjt.reports.curves import curves
 from cpsjt.reports.ecg_strips import AROUND_THE_STOP_S, AT_THE_STOP_S, beat_rates, ecg_strips
-from cpsjt.reports.hrv import resting_variability
+from cpsjt.reports.hrv import Hrv, resting_hrv
 from cpsjt.reports.page import plot_style, write_page
 from cpsjt.reports.signal_quality import beat_agreement
 from cpsjt.sessions.fault import FAULT_WORDS
 from cpsjt.sessions.session import Session
+from cpsjt.straps.codec import StrapInfo
 from cpsjt.straps.decoder import Decoder
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.features import aerobic_share
-from cpsjt.trial.records import Phase
+from cpsjt.trial.records import Phase, Source
 from cpsjt.trial.result import Result
 
 _SETTLING_S = 20
 """The start of the rest is still recovery from the practice jog."""
 
 
+class _Pictures(NamedTuple):
+    """Data URLs; None is a picture that this report does not have."""
+
+    curves: str | None = None
+    strip: str | None = None
+    """The ECG at an ordinary stop."""
+    strips: str | None = None
+    """The ECG around a stop that is a concern."""
+    beat_rates: str | None = None
+
+
+class _Duration(NamedTuple):
+    title: str
+    total_s: float | None
+    extension_s: float
+
+    @property
+    def observed_s(self) -> float | None:
+        if not self.total_s:
+            return self.total_s
+        return self.total_s - self.extension_s
+
+
+class _Link(NamedTuple):
+    strap: StrapInfo | None
+    failures: int
+    bad_packets: int
+
+
 def write_test_report(
     path: Path, analysis: Analysis, earlier: Sequence[Result], session: Session | None
 ) -> Path:
-    result, ecg = analysis.result, analysis.signals.ecg
-    changes = session.phase_changes if session else []
-    rest_s = next(
-        ((a + _SETTLING_S, b) for (a, phase), (b, _) in pairwise(changes) if phase is Phase.REST),
-        None,
-    )
+    """Write one self-contained page. `session` is None for another app's recording."""
+    result = analysis.result
+    ecg = analysis.signals.ecg
     concern = concern_about(result)
     fault = session.fault if session else None
-    pictures: dict[str, str | None] = dict.fromkeys(("curves", "strip", "strips", "beat_rates"))
-    with plot_style():
-        if analysis.exercise_s and result.endured_s:
-            pictures["curves"] = curves(analysis)
-        if concern:
-            pictures["strips"] = ecg_strips(analysis, AROUND_THE_STOP_S)
-            pictures["beat_rates"] = beat_rates(analysis)
-        elif analysis.exercise_s:
-            pictures["strip"] = ecg_strips(analysis, AT_THE_STOP_S)
+    pictures = _pictures(analysis, is_concern=concern is not None)
     values = {
         "result": result,
-        "simulated": result.source == "simulated",
+        "simulated": result.source is Source.SIMULATED,
         "check_them": CHECK_THEM,
         "concern": concern,
         "has_ecg": ecg is not None,
-        "fault": fault and f"{FAULT_WORDS[fault.kind]} ({fault.cause}).",
-        "observed": _observed(analysis),
+        "fault": f"{FAULT_WORDS[fault.kind]} ({fault.cause})." if fault else None,
+        "durations": _durations(analysis),
         "link": _link(session) if session else None,
         "agreement": beat_agreement(ecg, analysis.curve.beats_s) if ecg else None,
-        "variability": resting_variability(analysis.curve, *rest_s) if rest_s else None,
+        "hrv": _hrv(analysis, session) if session else None,
         "earlier": earlier,
     }
     try:
-        return write_page(path, "test.html", **values, **pictures, no_room=False)
+        return write_page(path, "test.html", **values, pictures=pictures, no_room=False)
     except OSError as error:
         if not is_disk_full(error):
             raise
     # The pictures are nearly all of its size.
-    return write_page(path, "test.html", **values, **dict.fromkeys(pictures), no_room=True)
+    return write_page(path, "test.html", **values, pictures=_Pictures(), no_room=True)
 
 
-def _observed(analysis: Analysis) -> dict[str, float | None]:
-    """The durations without the extension."""
-    result = analysis.result
-    added_s, added_aerobic_s = result.extension_s or 0, 0.0
-    if added_s and result.max_hr_bpm and result.stop_hr_bpm and result.peak_hr_bpm:
-        line_bpm = analysis.protocol.zones.anaerobic_share * result.max_hr_bpm
-        added_aerobic_s = added_s * aerobic_share(result.peak_hr_bpm, line_bpm, result.stop_hr_bpm)
-    added = {
-        "aerobic_s": added_aerobic_s,
-        "anaerobic_s": added_s - added_aerobic_s,
-        "endured_s": added_s,
-    }
-    return {
-        name: total and total - added[name] for name in added for total in [getattr(result, name)]
-    }
+def _pictures(analysis: Analysis, *, is_concern: bool) -> _Pictures:
+    with plot_style():
+        overview = None
+        if analysis.exercise_s and analysis.result.features.endured_s:
+            overview = curves(analysis)
+        if is_concern:
+            strips = ecg_strips(analysis, AROUND_THE_STOP_S)
+            return _Pictures(curves=overview, strips=strips, beat_rates=beat_rates(analysis))
+        if analysis.exercise_s:
+            return _Pictures(curves=overview, strip=ecg_strips(analysis, AT_THE_STOP_S))
+    return _Pictures()
 
 
-def _link(session: Session) -> dict[str, object] | None:
-    decoder, failures = Decoder(), 0
+def _durations(analysis: Analysis) -> list[_Duration]:
+    """Each zone's duration, and how much of it is the extension."""
+    features = analysis.result.features
+    extension_s = features.extension_s or 0
+    added_aerobic_s = 0.0
+    if extension_s and features.max_hr_bpm and features.stop_hr_bpm and features.peak_hr_bpm:
+        line_bpm = analysis.protocol.zones.anaerobic_share * features.max_hr_bpm
+        share = aerobic_share(features.peak_hr_bpm, line_bpm, features.stop_hr_bpm)
+        added_aerobic_s = extension_s * share
+    return [
+        _Duration("Aerobic", features.aerobic_s, added_aerobic_s),
+        _Duration("Anaerobic", features.anaerobic_s, extension_s - added_aerobic_s),
+        _Duration("Endured", features.endured_s, extension_s),
+    ]
+
+
+def _hrv(analysis: Analysis, session: Session) -> Hrv | None:
+    for (start_s, phase), (end_s, _) in pairwise(session.phase_changes):
+        if phase is Phase.REST:
+            return resting_hrv(analysis.curve, start_s + _SETTLING_S, end_s)
+    return None
+
+
+def _link(session: Session) -> _Link | None:
+    decoder = Decoder()
+    failures = 0
     for entry in session.entries(ticks=False):
         try:
             decoder.decode(entry)
@@ -92,5 +132,6 @@ def _link(session: Session) -> dict[str, object] | None:
             if session.fault is None:
                 raise
             return None  # The data that ended the test must not end its report.
-        failures += entry.kind == Kind.LINK and entry.name != CONNECTED
-    return {"strap": decoder.strap, "failures": failures, "bad_packets": decoder.bad_packets}
+        if entry.kind == Kind.LINK and entry.name != CONNECTED:
+            failures += 1
+    return _Link(decoder.strap, failures, decoder.bad_packets)

@@ -25,20 +25,8 @@ _SUMMARISED = {
 def write_study_report(
     path: Path, name: str, cases: Sequence[Case], unreadable: Sequence[str]
 ) -> Path:
-    cohorts = {}
-    for pool, members in pools(cases).items():
-        groups = {"All": members}
-        groups |= {
-            word: [c for c in members if c.participant.sex == word[0]]
-            for word in ("Female", "Male")
-        }
-        cohorts[str(pool)] = {
-            "groups": {word: len(group) for word, group in groups.items()},
-            "rows": {
-                title: [_summary(group, key) for group in groups.values()]
-                for key, title in _SUMMARISED.items()
-            },
-        }
+    """Write one self-contained page. `unreadable` says why each session was left out."""
+    cohorts = {str(pool): _cohort(members) for pool, members in pools(cases).items()}
     return write_page(
         path,
         "study.html",
@@ -53,10 +41,32 @@ def write_study_report(
     )
 
 
-def _summary(cases: Sequence[Case], key: str) -> str:
-    known = [case.participant.bmi if key == "bmi" else case.measures.get(key) for case in cases]
-    values = [value for value in known if value is not None]
+def _cohort(cases: Sequence[Case]) -> dict[str, object]:
+    """One pool's table: the size of each group, and a row for each measure."""
+    groups = {
+        "All": cases,
+        "Female": [case for case in cases if case.participant.sex == "F"],
+        "Male": [case for case in cases if case.participant.sex == "M"],
+    }
+    sizes = {title: len(group) for title, group in groups.items()}
+    rows = {}
+    for measure, title in _SUMMARISED.items():
+        rows[title] = [_summary(group, measure) for group in groups.values()]
+    return {"groups": sizes, "rows": rows}
+
+
+def _summary(cases: Sequence[Case], measure: str) -> str:
+    """The mean ± SD, and of how many if some lack the measure."""
+    values = []
+    for case in cases:
+        value = case.participant.bmi if measure == "bmi" else case.measures.get(measure)
+        if value is not None:
+            values.append(value)
     if not values:
         return "–"
-    spread = f" ± {stdev(values):.1f}" if len(values) > 1 else ""
-    return f"{mean(values):.1f}{spread}" + f" (n = {len(values)})" * (len(values) < len(cases))
+    summary = f"{mean(values):.1f}"
+    if len(values) > 1:
+        summary += f" ± {stdev(values):.1f}"
+    if len(values) < len(cases):
+        summary += f" (n = {len(values)})"
+    return summary
