@@ -2,6 +2,8 @@
 
 EDF samples are evenly spaced and a strap's are not quite. So each signal is written sample for
 sample at its nominal rate, beside a channel that holds how far its true time is from that.
+That channel's 16 bits round a time by about 0.1 ms, which can move a feature by 0.1, so a second,
+fine channel holds what the rounding left over.
 """
 
 import math
@@ -23,6 +25,7 @@ from cpsjt.trial.records import RecordedTest
 _LOWEST, _HIGHEST = -32768, 32767
 """The lowest digital value marks a missing sample."""
 _LABELS = {"ECG": ["ECG"], "Acc": ["Acc X", "Acc Y", "Acc Z"]}
+_FINEST_STEPS = {"uV": 0.5, "mg": 0.5, "s": 2.0**-15, "us": 2.0**-7}
 _TEST, _INTERVAL, _RATE = "cpsjt test ", "strap interval", "strap rate "
 
 
@@ -41,6 +44,10 @@ def write_edf(path: Path, signals: Signals, test: RecordedTest | None) -> None:
         if math.isfinite(bpm)
     ]
     edf_signals = [_signal(*channel, whole_s) for channel in channels]
+    for (label, unit, rate_hz, values), coarse in zip(channels, tuple(edf_signals), strict=True):
+        if unit == "s":
+            left_over_us = 1e6 * (values - coarse.data[: len(values)])
+            edf_signals.append(_signal(f"{label} fine", "us", rate_hz, left_over_us, whole_s))
     if test:
         notes.append(edfio.EdfAnnotation(0, None, _TEST + test.model_dump_json()))
         notes.append(edfio.EdfAnnotation(test.stop.time_s, None, f"stop: {test.stop.reason}"))
@@ -74,7 +81,7 @@ def _signal(label: str, unit: str, rate_hz: int, values: Floats, whole_s: int) -
     # Steps of a power of two keep whole microvolts and milli-g exact.
     largest = max(float(np.nanmax(np.abs(values))), 1.0)
     step = 2.0 ** math.ceil(math.log2(largest / _HIGHEST))
-    step = max(step, 2.0**-15 if unit == "s" else 0.5)
+    step = max(step, _FINEST_STEPS[unit])
     digital = np.full(whole_s * rate_hz, _LOWEST, np.int16)
     digital[: len(values)] = np.nan_to_num((values / step).round(), nan=_LOWEST)
     return edfio.EdfSignal.from_digital(
@@ -126,6 +133,8 @@ def _track(edf: edfio.Edf, labels: list[str], clock_label: str, scale: float) ->
     times_s = np.arange(len(values)) / channels[0].sampling_frequency
     if clock_label in edf.labels:
         clock = edf.get_signal(clock_label)
+        if f"{clock_label} fine" in edf.labels:
+            times_s += 1e-6 * edf.get_signal(f"{clock_label} fine").data
         present = clock.digital != _LOWEST
         times_s, values = (times_s + clock.data)[present], values[present]
     return Track(

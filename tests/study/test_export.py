@@ -24,6 +24,9 @@ def test_exported_edf_opens_elsewhere_and_imports_to_the_same_features(tmp_path,
         assert (reader.getLabel(0), reader.getPhysicalDimension(0)) == ("ECG", "uV")
         assert "exercise" in reader.readAnnotations()[2]
     assert np.array_equal(samples, analysis.signals.ecg.values)
+    imported = cpsjt.analyse(edf).signals
+    assert np.abs(imported.ecg.times_s - analysis.signals.ecg.times_s).max() < 1e-7
+    assert np.abs(imported.acc.times_s - analysis.signals.acc.times_s).max() < 1e-7
     assert replace(cpsjt.features(edf)[0], file="") == replace(analysis.result, file="")
 
     frames = {path.suffixes[0]: pl.read_csv(path) for path in tables}
