@@ -6,15 +6,15 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from cpsjt.errors import InputError
 from cpsjt.files import SESSION_SUFFIX, check_readable
-from cpsjt.log import Entry
+from cpsjt.log import Entry, Kind
 from cpsjt.sessions.fault import Fault
+from cpsjt.sessions.result_json import result_from_json, result_to_json
 from cpsjt.trial.records import Debrief, Phase, RecordedTest, Setup, Stop, StopReason
 from cpsjt.trial.result import Result
 
@@ -30,7 +30,7 @@ SCHEMA = f"""
     CREATE TABLE log (time_s REAL NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, data BLOB);
 """
 SET_FACT = "INSERT OR REPLACE INTO facts VALUES (?, ?)"
-RESULT = TypeAdapter(Result)
+_SQLITE_HEADER = b"SQLite format 3"
 
 
 class StillRecordingError(InputError):
@@ -49,22 +49,21 @@ class Session:
 
     def entries(self, *, ticks: bool = True, whole: bool = False) -> list[Entry]:
         """The log. Unless it is wanted `whole`, an entry that ended the engine is left out."""
-        query = "SELECT * FROM log WHERE kind != ? AND rowid IS NOT ? ORDER BY rowid"
-        left_out = [
-            "" if ticks else "tick",
-            self.fault.log_row if self.fault and not whole else None,
-        ]
-        as_entry = partial(tuple.__new__, Entry)  # Entry._make, less a Python call for each row.
+        query = "SELECT * FROM log WHERE kind IS NOT ? AND rowid IS NOT ? ORDER BY rowid"
+        left_out_kind = None if ticks else Kind.TICK
+        left_out_row = self.fault.log_row if self.fault and not whole else None
         with _reading(self.path) as database:
-            return list(map(as_entry, database.execute(query, left_out)))
+            rows = database.execute(query, (left_out_kind, left_out_row))
+            return [Entry._make(row) for row in rows]
 
 
 def is_session(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(15) == b"SQLite format 3"
+        return file.read(len(_SQLITE_HEADER)) == _SQLITE_HEADER
 
 
 def open_session(path: Path) -> Session:
+    """Read all but the log, without changing the file. One with no stop was interrupted."""
     check_readable(path)
     if path.suffix != SESSION_SUFFIX and not is_session(path):
         raise InputError(
@@ -72,23 +71,27 @@ def open_session(path: Path) -> Session:
             "features`, and a table of people to `cpsjt predict --equation`."
         )
     with _reading(path) as database:
-        facts = dict(database.execute("SELECT name, json FROM facts"))
+        stored = dict(database.execute("SELECT name, json FROM facts"))
         rows = database.execute("SELECT * FROM phases ORDER BY rowid")
         changes = [(time_s, Phase(phase)) for time_s, phase in rows]
         last = database.execute("SELECT time_s FROM log ORDER BY rowid DESC LIMIT 1").fetchone()
         end_s = last[0] if last else 0.0
-        if "stop" in facts:
-            stop = Stop.model_validate_json(facts["stop"])
+        setup = Setup.model_validate_json(stored["setup"])
+        if "stop" in stored:
+            stop = Stop.model_validate_json(stored["stop"])
         else:
             start_s = next((time_s for time_s, phase in changes if phase is Phase.EXERCISE), None)
             stop = Stop(reason=StopReason.INTERRUPTED, time_s=end_s, exercise_start_s=start_s)
+        result = None
+        if "result" in stored:
+            result = result_from_json(stored["result"], setup.protocol)
         return Session(
-            path,
-            RecordedTest(setup=Setup.model_validate_json(facts["setup"]), stop=stop, end_s=end_s),
-            changes,
-            RESULT.validate_json(facts["result"]) if "result" in facts else None,
-            Debrief.model_validate_json(facts.get("debrief", "{}")),
-            Fault.model_validate_json(facts["fault"]) if "fault" in facts else None,
+            path=path,
+            test=RecordedTest(setup=setup, stop=stop, end_s=end_s),
+            phase_changes=changes,
+            result=result,
+            debrief=Debrief.model_validate_json(stored.get("debrief", "{}")),
+            fault=Fault.model_validate_json(stored["fault"]) if "fault" in stored else None,
         )
 
 
@@ -99,7 +102,7 @@ def add_debrief(path: Path, debrief: Debrief) -> None:
 
 def add_result(path: Path, result: Result) -> None:
     with closing(sqlite3.connect(path)) as database, database:
-        database.execute(SET_FACT, ("result", RESULT.dump_json(result).decode()))
+        database.execute(SET_FACT, ("result", result_to_json(result)))
 
 
 def journal_of(path: Path) -> Path:

@@ -137,7 +137,7 @@ class Visits:
         if analysis is None:
             return None
         if debrief is not None:
-            analysis = replace(analysis, result=replace(analysis.result, **debrief.model_dump()))
+            analysis = replace(analysis, result=replace(analysis.result, debrief=debrief))
             self._save_debrief(player, debrief)
         if self.publisher:
             self.publisher.finish(player.setup, analysis.result)

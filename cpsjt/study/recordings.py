@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -12,23 +12,15 @@ from cpsjt.sessions.session import Session, is_session, open_session
 from cpsjt.signals.series import Signals
 from cpsjt.trial.analysis import Analysis, Declared, analyse_import, analyse_test, decode_log
 from cpsjt.trial.records import RecordedTest, Source
-from cpsjt.trial.result import ESTIMATE_FLAGS, Flag, Result
+from cpsjt.trial.result import ESTIMATE_FLAGS, Features, Flag, Result
+from cpsjt.words import with_note
 
+_ALIKE_WITHIN = {"s": 1.0, "bpm": 1.0, "coverage": 0.01}
+"""By the unit that ends a feature's name."""
 LONGEST_RECORDING_H = 48
 IN_FOLDERS = (SESSION_SUFFIX, ".txt", ".csv", ".tsv", ".edf", ".hea", ".rr")
 _SIBLING = re.compile(r"(.*?)(?:_(\d{8}_\d{6}))?_(ECG|ACC|RR|HR)", re.IGNORECASE)
 _SIBLINGS_START_WITHIN_S = 120
-_FEATURES = (
-    "peak_hr_bpm",
-    "aerobic_s",
-    "anaerobic_s",
-    "endured_s",
-    "extension_s",
-    "coverage",
-    "hrr_30_bpm",
-    "hrr_60_bpm",
-    "hrr_120_bpm",
-)
 
 
 @dataclass(frozen=True)
@@ -133,7 +125,7 @@ def analyse(files: Sequence[Path], declared: Declared | None = None) -> Analysis
             )
     except InputError as error:
         raise InputError(f"{files[0]}: {error}") from None
-    result = analysis.result
+    result = with_note(analysis.result, analysis.protocol)
     if recording.simulated:
         result = replace(result, source=Source.SIMULATED)
     if recording.session:
@@ -145,16 +137,30 @@ def stored_result(session: Session) -> Result:
     """The result as it was shown. One that was never reached is computed from what was saved."""
     if session.result is None:
         return analyse([session.path]).result
-    return replace(session.result, **session.debrief.model_dump(), file=str(session.path))
+    return replace(session.result, debrief=session.debrief, file=str(session.path))
 
 
 def _with_stored(fresh: Result, session: Session) -> Result:
+    """The stored result, unless today's analysis really differs from it."""
     if session.result is None:
         return fresh
     stored = stored_result(session)
-    features = {name: getattr(fresh, name) for name in _FEATURES}
-    if replace(stored, **features) == stored:
+    same_verdict = fresh.validity.valid == stored.validity.valid
+    if same_verdict and _are_alike(fresh.features, stored.features):
         return stored
-    flags = (*fresh.flags, Flag.RECOMPUTED, *(f for f in stored.flags if f in ESTIMATE_FLAGS))
-    note = fresh.note or stored.note
-    return replace(stored, **features, flags=flags, valid=fresh.valid, note=note)
+    result = replace(fresh, flags=(*fresh.flags, Flag.RECOMPUTED), debrief=stored.debrief)
+    if not (same_verdict and fresh.validity.valid):
+        return result
+    estimate_flags = [flag for flag in stored.flags if flag in ESTIMATE_FLAGS]
+    flags = (*result.flags, *estimate_flags)
+    return replace(result, flags=flags, estimate=stored.estimate, note=stored.note)
+
+
+def _are_alike(fresh: Features, stored: Features) -> bool:
+    """Any change to a detector moves the last digit, which is no reason to change a result."""
+    for name, value in asdict(fresh).items():
+        old = getattr(stored, name)
+        within = _ALIKE_WITHIN.get(name.rpartition("_")[2], 0)
+        if value != old and (value is None or old is None or abs(value - old) > within):
+            return False
+    return True

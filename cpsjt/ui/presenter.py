@@ -5,8 +5,9 @@ from cpsjt.sessions.fault import FAULT_WORDS, Fault
 from cpsjt.station.desk import Task
 from cpsjt.straps.advice import advice_for
 from cpsjt.trial.fusion import RateSource
-from cpsjt.trial.records import STOP_WORDS, RecoveryAlarm, Setup, Source, StopReason
+from cpsjt.trial.records import RecoveryAlarm, Setup, Source, StopReason
 from cpsjt.trial.status import Notice, Status
+from cpsjt.words import STOP_WORDS
 from game.view import Alert, View
 
 TASK_WORDS = {

@@ -4,9 +4,9 @@ from cpsjt.reports.concern import CHECK_THEM, concern_about
 from cpsjt.sessions.fault import FAULT_WORDS, Fault
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.per_second import per_second
-from cpsjt.trial.records import STOP_WORDS
-from cpsjt.trial.result import FLAG_WORDS, Result
+from cpsjt.trial.result import Result
 from cpsjt.ui.presenter import NOT_WATCHED, label_of
+from cpsjt.words import FLAG_WORDS, STOP_WORDS
 from game.view import Alert, Summary, clock, whole
 
 
@@ -18,7 +18,8 @@ def summary_of(
     replay: bool = False,
     fault: Fault | None = None,
 ) -> Summary:
-    result, seconds = analysis.result, per_second(analysis)
+    result = analysis.result
+    seconds = per_second(analysis)
     start_s, end_s = analysis.exercise_s or (0.0, 0.0)
     shown = seconds.time_s >= start_s
     return Summary(
@@ -30,7 +31,7 @@ def summary_of(
         time_s=seconds.time_s[shown] - start_s,
         heart_rate_bpm=seconds.hr_bpm[shown],
         exercise_s=end_s - start_s,
-        limit_bpm=result.stop_hr_bpm,
+        limit_bpm=result.features.stop_hr_bpm,
         hint=hint,
         warning=_result_warning(result, fault),
     )
@@ -48,31 +49,35 @@ def _result_warning(result: Result, fault: Fault | None) -> Alert | None:
 
 
 def _figures(result: Result) -> list[tuple[str, str]]:
-    def duration(seconds: float | None) -> str:
-        return "–" if seconds is None else clock(round(seconds))
-
-    about = "~" if result.extension_s else ""
+    features = result.features
+    estimate = result.estimate
+    about = "~" if features.extension_s else ""
     figures = [
-        ("Level", whole(result.level)),
-        ("Endured", about + duration(result.endured_s)),
-        ("Aerobic", duration(result.aerobic_s)),
-        ("Anaerobic", duration(result.anaerobic_s)),
-        ("Peak heart rate", whole(result.peak_hr_bpm)),
-        ("Recovery in 60 s", whole(result.hrr_60_bpm)),
+        ("Level", whole(features.level)),
+        ("Endured", about + _duration(features.endured_s)),
+        ("Aerobic", _duration(features.aerobic_s)),
+        ("Anaerobic", _duration(features.anaerobic_s)),
+        ("Peak heart rate", whole(features.peak_hr_bpm)),
+        ("Recovery in 60 s", whole(features.hrr_60_bpm)),
     ]
-    if result.vo2max is not None:
-        interval = (
-            f"{result.vo2max:.0f}  ({whole(result.vo2max_low)} to {whole(result.vo2max_high)})"
-        )
-        figures.append((f"VO2max, 90% interval: {result.vo2max_basis}", interval))
+    if estimate.vo2max is not None:
+        interval = f"{whole(estimate.vo2max_low)} to {whole(estimate.vo2max_high)}"
+        name = f"VO2max, 90% interval: {estimate.vo2max_basis}"
+        figures.append((name, f"{estimate.vo2max:.0f}  ({interval})"))
     return figures
 
 
+def _duration(seconds: float | None) -> str:
+    return "–" if seconds is None else clock(round(seconds))
+
+
 def _notes(result: Result) -> list[str]:
-    notes = [("" if result.valid else "Not a valid test, so no estimate. ") + (result.note or "")]
-    if result.extension_s:
-        notes.append(
-            f"The durations include an approximate extension of {result.extension_s:.0f} s."
-        )
-    flagged = [f"{FLAG_WORDS[flag]}." for flag in result.flags if FLAG_WORDS[flag] not in notes[0]]
-    return list(filter(None, [*notes, " ".join(flagged)]))
+    verdict = result.note or ""
+    if not result.validity.valid:
+        verdict = f"Not a valid test, so no estimate. {verdict}"
+    notes = [verdict]
+    if extension_s := result.features.extension_s:
+        notes.append(f"The durations include an approximate extension of {extension_s:.0f} s.")
+    unsaid = [FLAG_WORDS[flag] for flag in result.flags if FLAG_WORDS[flag] not in verdict]
+    notes.append(" ".join(f"{words}." for words in unsaid))
+    return [note for note in notes if note]
