@@ -10,8 +10,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from benchmarks.measuring import Figure, cpsjt, fastest_s
-from cpsjt.regression.cross_validation import Scheme, cross_validate, scheme_splits
+from cpsjt.regression.cross_validation import cross_validate, scheme_splits
 from cpsjt.regression.dataset import Dataset
+from cpsjt.regression.presets import Scheme
 from cpsjt.study.folder import Study
 from cpsjt.vo2max.calibration import ModelFile, calibrate
 from cpsjt.vo2max.estimate import Estimator

@@ -11,63 +11,15 @@ from cpsjt.arrays import Floats
 from cpsjt.errors import InputError
 from cpsjt.progress import Progress
 from cpsjt.regression import selection
-from cpsjt.regression.cross_validation import Scheme, Scores, cross_validate, importance, score
+from cpsjt.regression.cross_validation import Scores, cross_validate, importance, score
 from cpsjt.regression.dataset import DEMOGRAPHICS, Dataset
 from cpsjt.regression.least_squares import Coefficient, coefficients
 from cpsjt.regression.models import BASELINES, SELECTORS, model_named, quantile_regression
-from cpsjt.vo2max.calibration import PAPER_MODELS
-from cpsjt.vo2max.measures import IOTF_CLASSES, SOMATIC_INDICES
+from cpsjt.regression.presets import Preset, Scheme
 
 FEWEST_PEOPLE = 10
 _FEWEST_FOR_HOLDOUT = 50
 _QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
-
-
-@dataclass(frozen=True)
-class Preset:
-    models: tuple[str, ...]
-    scheme: Scheme = Scheme.KFOLD
-    also_loo: bool = False
-    by_sex: bool = False
-    indices: tuple[str, ...] = ()
-    """Added to the default features wherever the table has what they need."""
-
-
-PRESETS = {
-    "002": Preset(PAPER_MODELS, also_loo=True),
-    "001": Preset(
-        (
-            "linear",
-            "ridge",
-            "lasso",
-            "forward",
-            "backward",
-            "bidirectional",
-            "lasso-selection",
-            "mlp",
-            "rbf-network",
-        ),
-        Scheme.LOO,
-        by_sex=True,
-        indices=tuple(SOMATIC_INDICES),
-    ),
-    "000": Preset(
-        (
-            "backward-aic",
-            "quantile",
-            "ridge",
-            "svr-linear",
-            "svr",
-            "svr-poly",
-            "mlp-relu",
-            "boosted-trees",
-            "relieff-svr",
-        ),
-        Scheme.HOLDOUT,
-        by_sex=True,
-        indices=tuple(IOTF_CLASSES),
-    ),
-}
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass
-from enum import StrEnum
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -12,16 +11,11 @@ from cpsjt.regression.dataset import Dataset
 from cpsjt.regression.folds import assign_folds, splits
 from cpsjt.regression.least_squares import leave_one_person_out
 from cpsjt.regression.models import model_named
+from cpsjt.regression.presets import Scheme
 
 _HOLD_OUT_ONE_IN = 10
 _BOOTSTRAPS = 2000
 _WORTH_WORKERS_S = 8.0
-
-
-class Scheme(StrEnum):
-    KFOLD = "kfold"
-    LOO = "loo"
-    HOLDOUT = "holdout"
 
 
 @dataclass(frozen=True)

@@ -11,18 +11,18 @@ import numpy as np
 from cpsjt.arrays import Floats
 from cpsjt.errors import InputError
 from cpsjt.progress import Progress, no_progress
-from cpsjt.regression.comparison import PRESETS, Comparison, Preset, compare_models
-from cpsjt.regression.cross_validation import Scheme
+from cpsjt.regression.comparison import Comparison, compare_models
 from cpsjt.regression.dataset import DEMOGRAPHICS, Dataset
 from cpsjt.regression.models import MODELS
+from cpsjt.regression.presets import PAPER_MODELS, PRESETS, Preset, Scheme
 from cpsjt.study.columns import MOST_CATEGORIES, Columns
 from cpsjt.tables.cells import Heading
 from cpsjt.tables.reading import Document
-from cpsjt.vo2max.calibration import PAPER_MODELS
 from cpsjt.vo2max.cases import FEATURES
-from cpsjt.vo2max.measures import DERIVED
+from cpsjt.vo2max.measures import DERIVED, IOTF_CLASSES, SOMATIC_INDICES
 
 MOST_FEATURES = 200
+_PRESET_INDICES = {"001": tuple(SOMATIC_INDICES), "000": tuple(IOTF_CLASSES)}
 _DESCRIBED = ("aerobic_s", "anaerobic_s", "endured_s", "hrr_30_bpm", "hrr_60_bpm", "hrr_120_bpm")
 
 
@@ -54,7 +54,7 @@ def compare(
     """Cross-validate models of `target`. The arguments are those of `cpsjt compare`."""
     plan = _plan(preset, _listed(models), cv)
     rows = _Rows(Path(table), target, group)
-    chosen = rows.features(_listed(features), plan.indices)
+    chosen = rows.features(_listed(features), _PRESET_INDICES.get(preset or "", ()))
     rows.keep_complete(chosen, skip_incomplete)
     chosen = rows.varying(chosen)
     simulated, described = rows.simulated(), rows.optional(_DESCRIBED)

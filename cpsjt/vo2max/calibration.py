@@ -10,13 +10,13 @@ import numpy as np
 
 from cpsjt.errors import InputError
 from cpsjt.regression.dataset import Dataset, Predict
+from cpsjt.regression.presets import PAPER_MODELS, Scheme
 from cpsjt.trial.result import Flag
 from cpsjt.validation import Checked
 from cpsjt.vo2max.cases import FEATURES, Case, Pool
 from cpsjt.vo2max.priors import Estimate, Peers
 
 FEWEST_PEOPLE = 20
-PAPER_MODELS = ("linear", "ridge", "lasso", "elastic-net", "random-forest", "svr")
 _DEFAULT_MODEL = "ridge"
 _COVERAGE = 0.9
 _CLEARLY_BETTER_ERRORS = 2.0
@@ -119,7 +119,7 @@ def calibrate(cases: Sequence[Case], model: str | None = None, seed: int = 0) ->
 def _validated(
     pool: Pool, rows: Sequence[TrainingRow], model: str | None, seed: int
 ) -> Calibration:
-    from cpsjt.regression.cross_validation import Scheme, cross_validate
+    from cpsjt.regression.cross_validation import cross_validate
 
     data = _dataset(rows)
     errors = {

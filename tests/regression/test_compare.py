@@ -12,9 +12,10 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 import cpsjt
 from cpsjt.regression import selection
-from cpsjt.regression.cross_validation import Scheme, cross_validate, scheme_splits
+from cpsjt.regression.cross_validation import cross_validate, scheme_splits
 from cpsjt.regression.dataset import Dataset
 from cpsjt.regression.models import MODELS
+from cpsjt.regression.presets import Scheme
 from tests.support.tables import people_table
 
 
