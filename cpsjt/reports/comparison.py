@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from cpsjt.regression.comparison import Comparison
+from cpsjt.regression.results import Comparison
 from cpsjt.reports.page import GOLD, GREY, INK, TEAL, data_url, plot_style, write_page
 from cpsjt.study.modelling import Compared
 

@@ -11,10 +11,11 @@ import numpy as np
 from cpsjt.arrays import Floats
 from cpsjt.errors import InputError
 from cpsjt.progress import Progress, no_progress
-from cpsjt.regression.comparison import Comparison, compare_models
+from cpsjt.regression.comparison import compare_models
 from cpsjt.regression.dataset import DEMOGRAPHICS, Dataset
 from cpsjt.regression.models import MODELS
 from cpsjt.regression.presets import PAPER_MODELS, PRESETS, Preset, Scheme
+from cpsjt.regression.results import Comparison
 from cpsjt.study.columns import MOST_CATEGORIES, Columns
 from cpsjt.tables.cells import Heading
 from cpsjt.tables.reading import Document
