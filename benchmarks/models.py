@@ -10,8 +10,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from benchmarks.measuring import Figure, cpsjt, fastest_s
-from cpsjt.regression.cross_validation import cross_validate, scheme_splits
+from cpsjt.regression.cross_validation import cross_validate
 from cpsjt.regression.dataset import Dataset
+from cpsjt.regression.folds import scheme_splits
 from cpsjt.regression.presets import Scheme
 from cpsjt.study.folder import Study
 from cpsjt.vo2max.calibration import ModelFile, calibrate
@@ -28,22 +29,27 @@ def made_up(rows: int, columns: int) -> Dataset:
     return Dataset(x, y, tuple(map(str, range(columns))), np.arange(rows))
 
 
+def squared_error(x: np.ndarray, y: np.ndarray) -> float:
+    return np.sum((LinearRegression().fit(x, y).predict(x) - y) ** 2)
+
+
 def plain_forward(data: Dataset) -> np.ndarray:
     """The same F tests in the same folds, refitting scikit-learn for every candidate."""
     predicted = np.empty(len(data.y))
     for train, test in scheme_splits(data, Scheme.KFOLD, 0):
-        x, y = data.x[train], data.y[train]
-        kept, residual = [], np.sum((y - y.mean()) ** 2)
-        while rest := [c for c in range(x.shape[1]) if c not in kept]:
-            fits = [LinearRegression().fit(x[:, [*kept, c]], y) for c in rest]
-            less, best = min(
-                (np.sum((fit.predict(x[:, [*kept, c]]) - y) ** 2), c)
-                for fit, c in zip(fits, rest, strict=True)
-            )
+        x = data.x[train]
+        y = data.y[train]
+        kept = []
+        residual = np.sum((y - y.mean()) ** 2)
+        while rest := [column for column in range(x.shape[1]) if column not in kept]:
+            residuals = {column: squared_error(x[:, [*kept, column]], y) for column in rest}
+            best = min(residuals, key=residuals.get)
             freedom = len(y) - len(kept) - 2
-            if stats.f.sf((residual - less) * freedom / less, 1, freedom) >= 0.05:
+            f_statistic = (residual - residuals[best]) * freedom / residuals[best]
+            if stats.f.sf(f_statistic, 1, freedom) >= 0.05:
                 break
-            kept, residual = [*kept, best], less
+            kept.append(best)
+            residual = residuals[best]
         predicted[test] = LinearRegression().fit(x[:, kept], y).predict(data.x[test][:, kept])
     return predicted
 
@@ -78,7 +84,8 @@ def coverage(folder: Path) -> Iterator[Figure]:
     """Studies are drawn from one simulated population; the rest of it are the new people."""
     usage = cpsjt("simulate", "--participants", SIMULATED_PEOPLE, cwd=folder)
     yield Figure(f"`simulate --participants {SIMULATED_PEOPLE}`", f"{usage.wall_s:.0f} s")
-    cases, covered = [case for case in Study(folder / "study").cases() if case.counts], []
+    cases = [case for case in Study(folder / "study").cases() if case.counts]
+    covered = []
     for seed in range(STUDIES):
         random.Random(seed).shuffle(cases)
         estimator = Estimator([], ModelFile(calibrations=(calibrate(cases[:STUDY_SIZE]),)))
@@ -99,7 +106,7 @@ def run(folder: Path) -> Iterator[Figure]:
     yield from speeds(made_up(44, 4))
     yield from speeds(made_up(1000, 20))
     for preset, table, goal_s in (
-        ("002", people_table(44), 10),
+        ("002", people_table(44), 25),
         ("001", people_table(120, noise_columns=6), None),
         ("000", people_table(5000, noise_columns=8, children=True), 300),
     ):

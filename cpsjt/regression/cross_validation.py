@@ -1,21 +1,23 @@
-"""The one validation routine, and the scores of its predictions."""
+"""The one validation routine, and the importance of each feature to held-out predictions."""
 
-import time
 from dataclasses import dataclass
 
 import numpy as np
 from joblib import Parallel, delayed
+from sklearn.inspection import permutation_importance
 
-from cpsjt.arrays import Floats, Indices
+from cpsjt.arrays import Floats
 from cpsjt.regression.dataset import Dataset
-from cpsjt.regression.folds import assign_folds, splits
+from cpsjt.regression.folds import Split, scheme_splits
 from cpsjt.regression.least_squares import leave_one_person_out
-from cpsjt.regression.models import model_named
+from cpsjt.regression.models import fit_model
 from cpsjt.regression.presets import Scheme
 from cpsjt.regression.scores import correlation
 
-_HOLD_OUT_ONE_IN = 10
-_WORTH_WORKERS_S = 8.0
+_LARGE_TABLE_ROWS = 10_000
+_SHUFFLED_ROWS = 300
+"""A fold is shuffled until about this many rows have been scored, or `_MOST_SHUFFLES` times."""
+_MOST_SHUFFLES = 10
 
 
 @dataclass(frozen=True)
@@ -23,54 +25,69 @@ class Validated:
     predicted: Floats
     """By a model that never saw the row's person; NaN for rows that a hold-out trains on."""
     training_r: float | None
+    """The correlation of fitted with measured values in the training rows, averaged over folds."""
 
 
 def cross_validate(
     model: str, data: Dataset, scheme: Scheme, seed: int, folds: int = 5
 ) -> Validated:
-    if model == "linear" and scheme is Scheme.LOO and (closed := leave_one_person_out(data)):
-        return Validated(closed[0], correlation(closed[1], data.y))
-    parts = scheme_splits(data, scheme, seed, folds)
-    started_s = time.perf_counter()
-    outcomes = [_run_fold(model, data, *parts[0], seed)]
-    slow = (time.perf_counter() - started_s) * (len(parts) - 1) > _WORTH_WORKERS_S
-    outcomes += Parallel(-1 if slow else 1)(
-        delayed(_run_fold)(model, data, *part, seed) for part in parts[1:]
+    """Predict each row, in the target's unit, from other people's rows.
+
+    Parameters
+    ----------
+    model
+        The name of a model or a baseline.
+    data
+        All rows.
+    scheme, folds
+        How people are split. Only `Scheme.KFOLD` uses the number of folds.
+    seed
+        Fixes the folds and anything random in the model.
+
+    Examples
+    --------
+    >>> errors = cross_validate("ridge", data, Scheme.LOO, 0).predicted - data.y  # doctest: +SKIP
+    """
+    if model == "linear" and scheme is Scheme.LOO:
+        closed_form = leave_one_person_out(data)
+        if closed_form is not None:
+            return Validated(closed_form.held_out, correlation(closed_form.fitted, data.y))
+    splits = scheme_splits(data, scheme, seed, folds)
+    # Starting the workers takes longer than a few folds of a small table.
+    use_all_cores = scheme is Scheme.LOO or len(data.y) > _LARGE_TABLE_ROWS
+    outcomes = Parallel(n_jobs=-1 if use_all_cores else 1)(
+        delayed(_validate_fold)(model, data, split, seed) for split in splits
     )
     predicted = np.full(len(data.y), np.nan)
-    for (_, test), (values, _) in zip(parts, outcomes, strict=True):
-        predicted[test] = values
-    training = [r for _, r in outcomes if r is not None]
-    return Validated(predicted, float(np.mean(training)) if training else None)
+    for (_, test), outcome in zip(splits, outcomes, strict=True):
+        predicted[test] = outcome.predicted
+    training_rs = [outcome.training_r for outcome in outcomes if outcome.training_r is not None]
+    return Validated(predicted, float(np.mean(training_rs)) if training_rs else None)
 
 
-def scheme_splits(
-    data: Dataset, scheme: Scheme, seed: int, folds: int = 5
-) -> list[tuple[Indices, Indices]]:
-    if scheme is Scheme.HOLDOUT:
-        return splits(assign_folds(data, _HOLD_OUT_ONE_IN, seed))[:1]
-    return splits(data.people if scheme is Scheme.LOO else assign_folds(data, folds, seed))
-
-
-def _run_fold(
-    model: str, data: Dataset, train: Indices, test: Indices, seed: int
-) -> tuple[Floats, float | None]:
-    predicted = model_named(model)(data.rows(train), seed)(data.x)
-    return predicted[test], correlation(predicted[train], data.y[train])
+def _validate_fold(model: str, data: Dataset, split: Split, seed: int) -> Validated:
+    train, test = split
+    predicted = fit_model(model, data.rows(train), seed).predict(data.x)
+    return Validated(predicted[test], correlation(predicted[train], data.y[train]))
 
 
 def importance(model: str, data: Dataset, scheme: Scheme, seed: int) -> dict[str, float]:
-    """How much shuffling each feature raises the held-out error, with the largest at 100."""
-    rng, rises = np.random.default_rng(seed), np.zeros(len(data.names))
-    for train, test in scheme_splits(
-        data, scheme if scheme is Scheme.HOLDOUT else Scheme.KFOLD, seed
-    ):
-        predict = model_named(model)(data.rows(train), seed)
-        rows = np.tile(test, max(300 // len(test), 1))
-        baseline = np.mean((predict(data.x[rows]) - data.y[rows]) ** 2)
-        for feature in range(len(data.names)):
-            x = data.x[rows]
-            x[:, feature] = rng.choice(data.x[:, feature], len(rows))
-            rises[feature] += np.mean((predict(x) - data.y[rows]) ** 2) - baseline
-    shares = 100 * np.maximum(rises, 0) / max(rises.max(), 1e-12)
-    return dict(sorted(zip(data.names, shares.tolist(), strict=True), key=lambda item: -item[1]))
+    """How much shuffling each feature raises the held-out error, as a percentage of the most.
+
+    The parameters are those of `cross_validate`. One person's rows cannot be shuffled to any
+    purpose, so leave-one-out is replaced by five folds.
+    """
+    if scheme is Scheme.LOO:
+        scheme = Scheme.KFOLD
+    rises = np.zeros(len(data.names))
+    for train, test in scheme_splits(data, scheme, seed):
+        rises += permutation_importance(
+            fit_model(model, data.rows(train), seed),
+            data.x[test],
+            data.y[test],
+            scoring="neg_mean_squared_error",
+            n_repeats=np.clip(_SHUFFLED_ROWS // len(test), 1, _MOST_SHUFFLES),
+            random_state=seed,
+        ).importances_mean
+    percentages = 100 * np.maximum(rises, 0) / max(rises.max(), 1e-12)
+    return data.ranking(percentages)

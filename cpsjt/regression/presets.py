@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 PAPER_MODELS = ("linear", "ridge", "lasso", "elastic-net", "random-forest", "svr")
+"""The six regressors of the spot-jog paper."""
 
 
 class Scheme(StrEnum):
@@ -17,7 +18,9 @@ class Preset:
     models: tuple[str, ...]
     scheme: Scheme = Scheme.KFOLD
     also_loo: bool = False
+    """Whether to report the leave-one-out error beside the scheme's."""
     by_sex: bool = False
+    """Whether to model each sex too."""
 
 
 PRESETS = {

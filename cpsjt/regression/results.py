@@ -3,11 +3,9 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import numpy as np
-
 from cpsjt.arrays import Floats
 from cpsjt.regression.dataset import Dataset
-from cpsjt.regression.inference import Coefficient
+from cpsjt.regression.inference import Coefficient, Correlation
 from cpsjt.regression.models import BASELINES
 from cpsjt.regression.presets import Scheme
 from cpsjt.regression.scores import Scores
@@ -27,6 +25,16 @@ class ModelResult:
     def is_baseline(self) -> bool:
         return self.name in BASELINES
 
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            **asdict(self.scores),
+            "r_train": self.r_train,
+            "loo_rmse": self.loo_rmse,
+            "selected": self.selected,
+            "baseline": self.is_baseline,
+        }
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -38,37 +46,38 @@ class Comparison:
     models: list[ModelResult]
     best: ModelResult
     importance: dict[str, float]
-    correlations: dict[str, tuple[float, float]]
-    """Pearson's r with the target, and its p-value."""
+    correlations: dict[str, Correlation]
     coefficients: list[Coefficient]
     quantiles: dict[float, dict[str, float]]
     relieff: dict[str, float]
 
     @property
     def people(self) -> int:
-        return len(np.unique(self.data.people))
+        return self.data.people_count
 
     @property
     def verdict(self) -> str:
-        beaten = [
-            m.name
-            for m in self.models
-            if m.is_baseline and self.best.scores.rmse < m.scores.rmse_low
-        ]
-        ties = [
-            m.name
-            for m in self.models
-            if m is not self.best and m.scores.rmse <= self.best.scores.rmse_high
-        ]
+        """Whether the best model is clearly better than the baselines, in a sentence or two."""
+        best = self.best.scores
+        beaten = []
+        better = []
+        tied = []
+        for model in self.models:
+            if model.is_baseline and best.rmse < model.scores.rmse_low:
+                beaten.append(model.name)
+            if model.scores.rmse < best.rmse:
+                better.append(model.name)
+            if model is not self.best and model.scores.rmse <= best.rmse_high:
+                tied.append(model.name)
         if "mean" not in beaten:
             return "No model is clearly better than guessing the mean."
-        if better := [m.name for m in self.models if m.scores.rmse < self.best.scores.rmse]:
+        if better:
             return f"No model is better than the {better[0]} baseline."
-        within = f" Within its interval: {', '.join(ties)}." if ties else ""
-        return (
-            f"{self.best.name} has the lowest error and beats the {' and '.join(beaten)} "
-            f"baseline.{within}"
-        )
+        baselines = " and ".join(beaten)
+        verdict = f"{self.best.name} has the lowest error and beats the {baselines} baseline."
+        if tied:
+            verdict += f" Within its interval: {', '.join(tied)}."
+        return verdict
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -77,14 +86,10 @@ class Comparison:
             "people": self.people,
             "cv": self.scheme,
             "features": self.data.names,
-            "models": [
-                {"name": m.name, **asdict(m.scores), "r_train": m.r_train, "loo_rmse": m.loo_rmse}
-                | {"selected": m.selected, "baseline": m.is_baseline}
-                for m in self.models
-            ],
+            "models": [model.as_json() for model in self.models],
             "verdict": self.verdict,
             "importance": self.importance,
-            "correlations": {name: {"r": r, "p": p} for name, (r, p) in self.correlations.items()},
+            "correlations": {name: each._asdict() for name, each in self.correlations.items()},
             "coefficients": [asdict(each) for each in self.coefficients],
             "quantiles": self.quantiles,
             "relieff": self.relieff,

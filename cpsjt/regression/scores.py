@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
-from cpsjt.arrays import Floats
+from cpsjt.arrays import Floats, Indices
 from cpsjt.regression.dataset import Dataset
 
 _BOOTSTRAPS = 2000
@@ -12,6 +13,8 @@ _BOOTSTRAPS = 2000
 
 @dataclass(frozen=True)
 class Scores:
+    """Errors are in the target's unit. R² and r are None where they are undefined."""
+
     rmse: float
     rmse_low: float
     rmse_high: float
@@ -21,27 +24,37 @@ class Scores:
     r_test: float | None
 
 
-def correlation(a: Floats, b: Floats) -> float | None:
-    a, b = a - a.mean(), b - b.mean()
-    length = float(np.sqrt((a @ a) * (b @ b)))
-    return float(a @ b) / length if length > 1e-9 else None
-
-
 def score(predicted: Floats, data: Dataset, seed: int) -> Scores:
+    """Score a prediction for each row of `data`, skipping NaN. `seed` fixes the resampling."""
     tested = np.isfinite(predicted)
-    y, errors = data.y[tested], (predicted - data.y)[tested]
-    _, person = np.unique(data.people[tested], return_inverse=True)
-    squares, rows = np.bincount(person, errors**2), np.bincount(person)
-    rng = np.random.default_rng(seed)
-    draws = (rng.integers(len(rows), size=len(rows)) for _ in range(_BOOTSTRAPS))
-    low, high = np.sqrt(
-        np.percentile([squares[d].sum() / rows[d].sum() for d in draws], [2.5, 97.5])
-    )
+    measured = data.y[tested]
+    predicted = predicted[tested]
+    low, high = _rmse_interval(predicted - measured, data.people[tested], seed)
     return Scores(
-        rmse=float(np.sqrt(np.mean(errors**2))),
-        rmse_low=float(low),
-        rmse_high=float(high),
-        mae=float(np.abs(errors).mean()),
-        r2=float(1 - np.mean(errors**2) / y.var()) if y.var() else None,
-        r_test=correlation(predicted[tested], y),
+        rmse=root_mean_squared_error(measured, predicted),
+        rmse_low=low,
+        rmse_high=high,
+        mae=mean_absolute_error(measured, predicted),
+        r2=r2_score(measured, predicted) if np.ptp(measured) > 0 else None,
+        r_test=correlation(predicted, measured),
     )
+
+
+def correlation(predicted: Floats, measured: Floats) -> float | None:
+    """Pearson's r, or None if either is constant."""
+    if len(measured) * predicted.std() * measured.std() < 1e-9:
+        return None
+    return float(np.corrcoef(predicted, measured)[0, 1])
+
+
+def _rmse_interval(errors: Floats, people: Indices, seed: int) -> tuple[float, float]:
+    _, person_of_row = np.unique(people, return_inverse=True)
+    squared_errors = np.bincount(person_of_row, errors**2)
+    row_counts = np.bincount(person_of_row)
+    rng = np.random.default_rng(seed)
+    mean_squares = []
+    for _ in range(_BOOTSTRAPS):
+        drawn = rng.integers(len(row_counts), size=len(row_counts))
+        mean_squares.append(squared_errors[drawn].sum() / row_counts[drawn].sum())
+    low, high = np.sqrt(np.percentile(mean_squares, [2.5, 97.5]))
+    return float(low), float(high)

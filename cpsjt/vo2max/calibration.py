@@ -4,17 +4,21 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from cpsjt.arrays import Floats
 from cpsjt.errors import InputError
-from cpsjt.regression.dataset import Dataset, Predict
+from cpsjt.regression.dataset import Dataset
 from cpsjt.regression.presets import PAPER_MODELS, Scheme
 from cpsjt.trial.result import Flag
 from cpsjt.validation import Checked
 from cpsjt.vo2max.cases import FEATURES, Case, Pool
 from cpsjt.vo2max.priors import Estimate, Peers
+
+if TYPE_CHECKING:  # scikit-learn loads only when a model is fitted.
+    from sklearn.base import BaseEstimator
 
 FEWEST_PEOPLE = 20
 _DEFAULT_MODEL = "ridge"
@@ -40,6 +44,7 @@ class Calibration(Checked):
     rmse: dict[str, float]
     """Cross-validated, of each model tried and of `offset`."""
     half_width: float
+    """Of the 90% interval, in mL/kg/min like `rmse`."""
 
     @property
     def is_used(self) -> bool:
@@ -50,8 +55,10 @@ class Calibration(Checked):
         rows = [row for row in self.rows if row.participant.casefold() != participant_id.casefold()]
         if len(rows) == len(self.rows):
             return self
+        if len(rows) < FEWEST_PEOPLE:
+            return None
         model = self.model if self.chosen_by_user else None
-        return _validated(self.pool, rows, model, self.seed) if len(rows) >= FEWEST_PEOPLE else None
+        return _validated(self.pool, rows, model, self.seed)
 
     def estimate(self, case: Case) -> Estimate:
         """Refuses a test of another pool. A person's own laboratory value is left out."""
@@ -60,7 +67,7 @@ class Calibration(Checked):
         if (features := case.features) is None:
             raise InputError("the roster lacks sex, height or weight")
         others = tuple(row for row in self.rows if row.participant != case.participant.id)
-        predict = _fitted(self.model, others, self.seed)
+        vo2max = float(_fitted(self.model, others, self.seed).predict(np.array([features]))[0])
         outside = [
             name
             for name, value in zip(FEATURES, features, strict=True)
@@ -70,11 +77,11 @@ class Calibration(Checked):
             f"From this test, by {self.model} regression fitted to {len(others)} people with a "
             f"laboratory VO2max (cross-validated error {self.rmse[self.model]:.1f})."
         )
-        note += f" Outside their range: {', '.join(outside)}." if outside else ""
-        vo2max = float(predict(np.array([features]))[0])
-        return Estimate(
-            vo2max, self.half_width, "fitted", note, (Flag.EXTRAPOLATED,) * bool(outside)
-        )
+        flags: tuple[Flag, ...] = ()
+        if outside:
+            note += f" Outside their range: {', '.join(outside)}."
+            flags = (Flag.EXTRAPOLATED,)
+        return Estimate(vo2max, self.half_width, "fitted", note, flags)
 
 
 class ModelFile(Checked):
@@ -84,28 +91,44 @@ class ModelFile(Checked):
 
 
 def paper_predictions(data: Dataset, features: Sequence[float]) -> dict[str, float]:
-    from cpsjt.regression.models import model_named
+    """One person's VO2max in mL/kg/min by each of the paper's models, trained on `data`."""
+    from cpsjt.regression.models import fit_model
 
     person = np.array([features])
-    return {name: float(model_named(name)(data, 0)(person)[0]) for name in PAPER_MODELS}
+    return {name: float(fit_model(name, data, 0).predict(person)[0]) for name in PAPER_MODELS}
 
 
 def trainable(cases: Sequence[Case]) -> list[Case]:
+    """The cases that have a laboratory VO2max and every feature."""
     return [case for case in cases if case.participant.lab_vo2max and case.features]
 
 
 def calibrate(cases: Sequence[Case], model: str | None = None, seed: int = 0) -> Calibration:
-    """Fit one pool's tests. Without a model named: ridge, unless another is clearly better."""
+    """Cross-validate a model of the laboratory VO2max, and size its interval.
+
+    Parameters
+    ----------
+    cases
+        One test for each person in one pool, of which `FEWEST_PEOPLE` must be `trainable`.
+    model
+        The model to use. By default it is ridge, unless another of the paper's is clearly better.
+    seed
+        Fixes the folds and anything random in the model.
+
+    Examples
+    --------
+    >>> calibrate(cases).estimate(new_case).vo2max  # In mL/kg/min.  # doctest: +SKIP
+    """
     people = trainable(cases)
     rows = [
         TrainingRow.model_validate(
             {
-                "participant": c.participant.id,
-                "features": c.features,
-                "lab_vo2max": c.participant.lab_vo2max,
+                "participant": case.participant.id,
+                "features": case.features,
+                "lab_vo2max": case.participant.lab_vo2max,
             }
         )
-        for c in people
+        for case in people
     ]
     with suppress(InputError):  # Without the reference's inputs there is no offset to beat.
         peers = Peers(cases)
@@ -122,15 +145,17 @@ def _validated(
     from cpsjt.regression.cross_validation import cross_validate
 
     data = _dataset(rows)
+    candidates = (model,) if model else PAPER_MODELS
     errors = {
         name: cross_validate(name, data, Scheme.KFOLD, seed, _FOLDS).predicted - data.y
-        for name in ([model] if model else PAPER_MODELS)
+        for name in candidates
     }
     chosen = model or _clear_best(errors)
     if rows[0].offset_estimate is not None:
         errors["offset"] = np.array([row.offset_estimate for row in rows]) - data.y
     # The conformal rank: a new person's error is at least this likely to be smaller.
     rank = min(math.ceil(_COVERAGE * (len(rows) + 1)), len(rows))
+    half_width = np.sort(np.abs(errors[chosen]))[rank - 1]
     return Calibration(
         pool=pool,
         model=chosen,
@@ -139,11 +164,12 @@ def _validated(
         rows=tuple(rows),
         ranges={name: (data.x[:, i].min(), data.x[:, i].max()) for i, name in enumerate(FEATURES)},
         rmse={name: round(math.sqrt(np.mean(error**2)), 3) for name, error in errors.items()},
-        half_width=round(float(np.sort(np.abs(errors[chosen]))[rank - 1]), 2),
+        half_width=round(float(half_width), 2),
     )
 
 
-def _clear_best(errors: dict[str, np.ndarray]) -> str:
+def _clear_best(errors: dict[str, Floats]) -> str:
+    """The model with the least error if it clearly beats the default, or else the default."""
     best = min(errors, key=lambda name: np.mean(errors[name] ** 2))
     gains = errors[_DEFAULT_MODEL] ** 2 - errors[best] ** 2
     standard_error = gains.std(ddof=1) / math.sqrt(len(gains))
@@ -151,12 +177,15 @@ def _clear_best(errors: dict[str, np.ndarray]) -> str:
 
 
 @lru_cache(maxsize=4)
-def _fitted(model: str, rows: tuple[TrainingRow, ...], seed: int) -> Predict:
-    from cpsjt.regression.models import model_named
+def _fitted(model: str, rows: tuple[TrainingRow, ...], seed: int) -> "BaseEstimator":
+    """Everyone without a laboratory value is estimated by the same fit, so it is kept."""
+    from cpsjt.regression.models import fit_model
 
-    return model_named(model)(_dataset(rows), seed)
+    return fit_model(model, _dataset(rows), seed)
 
 
 def _dataset(rows: Sequence[TrainingRow]) -> Dataset:
-    x, y = np.array([row.features for row in rows]), np.array([row.lab_vo2max for row in rows])
-    return Dataset(x, y, FEATURES, np.arange(len(rows)), x[:, 0])
+    features = np.array([row.features for row in rows])
+    lab_vo2max = np.array([row.lab_vo2max for row in rows])
+    male = features[:, FEATURES.index("male")]
+    return Dataset(features, lab_vo2max, FEATURES, people=np.arange(len(rows)), male=male)

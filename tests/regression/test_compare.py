@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import polars as pl
@@ -6,16 +8,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
-from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 import cpsjt
-from cpsjt.regression import selection
-from cpsjt.regression.cross_validation import cross_validate, scheme_splits
+from cpsjt.regression import inference, selection
+from cpsjt.regression.cross_validation import cross_validate
 from cpsjt.regression.dataset import Dataset
-from cpsjt.regression.models import MODELS
+from cpsjt.regression.folds import scheme_splits
+from cpsjt.regression.models import MODELS, fit_model
 from cpsjt.regression.presets import Scheme
+from cpsjt.vo2max.calibration import ModelFile
 from tests.support.tables import people_table
 
 
@@ -81,14 +85,44 @@ def test_the_verdict_says_when_a_baseline_wins(table):
     assert compared.populations[0].verdict == "No model is better than the demographics baseline."
 
 
-def test_the_forest_predicts_as_scikit_learns():
+@pytest.mark.parametrize("name", ["ridge", "lasso", "svr", "rbf-network"])
+def test_tuning_keeps_a_persons_rows_together(name):
     rng = np.random.default_rng(0)
-    x = rng.normal(size=(300, 4))
-    y = x[:, 0] * x[:, 1] + x[:, 2]
-    ours = MODELS["random-forest"](Dataset(x[:200], y[:200], tuple("abcd"), np.arange(200)), 0)
-    theirs = RandomForestRegressor(min_samples_leaf=2, max_features=0.5, random_state=0)
-    difference = ours(x[200:]) - theirs.fit(x[:200], y[:200]).predict(x[200:])
-    assert difference.std() < 0.1 * y.std()
+    people = np.repeat(np.arange(12), 3)
+    data = Dataset(rng.normal(size=(36, 2)), rng.normal(size=36), ("a", "b"), people)
+    search = fit_model(name, data, 0).regressor_[-1]
+    assert all(not set(people[train]) & set(people[test]) for train, test in search.cv)
+
+
+@pytest.mark.filterwarnings("error")
+def test_every_model_runs_on_the_fewest_people_of_whom_one_is_a_man(table):
+    frame = people_table(10).with_columns(sex=pl.Series(["M", *"F" * 9]))
+    json.dumps(cpsjt.compare(table(frame), "vo2max", models="all").as_json(), allow_nan=False)
+
+
+def test_a_released_model_still_predicts(shared):
+    stored = (shared / "released/f879c47/study/model.json").read_text()
+    (calibration,) = ModelFile.model_validate_json(stored).calibrations
+    features = np.array([row.features for row in calibration.rows])
+    lab_vo2max = np.array([row.lab_vo2max for row in calibration.rows])
+    data = Dataset(features, lab_vo2max, tuple("abcd"), np.arange(len(features)), features[:, 0])
+    errors = fit_model(calibration.model, data, calibration.seed).predict(features) - lab_vo2max
+    assert errors.std() < calibration.rmse[calibration.model]
+
+
+def test_opening_a_study_loads_no_modelling_library():
+    script = "import sys, cpsjt.cli, cpsjt.study.folder; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"sklearn", "statsmodels"} & set(loaded)
+
+
+def test_inflation_factors_equal_regressing_each_feature_on_the_others():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(50, 3)).cumsum(axis=1)
+    data = Dataset(x, rng.normal(size=50), tuple("abc"), np.arange(50))
+    design = np.column_stack([np.ones(50), x])
+    expected = [variance_inflation_factor(design, term) for term in (1, 2, 3)]
+    assert [slope.vif for slope in inference.coefficients(data)[1:]] == pytest.approx(expected)
 
 
 def test_selection_happens_inside_the_folds():
