@@ -1,12 +1,14 @@
 """A published equation applied to a table of people."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from cpsjt.errors import InputError
 from cpsjt.study.columns import Columns
 from cpsjt.study.people import FIELD_OF
+from cpsjt.tables.cells import Heading
 from cpsjt.tables.reading import Document
-from cpsjt.vo2max.equations import EQUATIONS, Equation, LackingError
+from cpsjt.vo2max.equations import EQUATIONS, Equation, MissingMeasureError
 from cpsjt.vo2max.measures import Measures
 
 _LIKELY_RANGES = {
@@ -15,19 +17,30 @@ _LIKELY_RANGES = {
     "fat_percent": (2, 70),
     "distance_m": (20, 5000),
     "stage": (0, 21),
+    "waist1_cm": (40, 200),
+    "waist2_cm": (40, 200),
+    "hip_cm": (40, 200),
 }
-_LIKELY_RANGES |= dict.fromkeys(("waist1_cm", "waist2_cm", "hip_cm"), (40, 200))
+"""A value outside these (†) was probably given in another unit."""
 
 
 def apply_equation(path: Path, name: str) -> list[dict[str, object]]:
-    """The table's rows, each with its VO2max or the reason that it was refused."""
+    """The table's rows, each with `predicted_vo2max` in mL/kg/min or why it was `refused`.
+
+    Parameters
+    ----------
+    path
+        A table with a row for each person, which has their age and the equation's inputs.
+    name
+        A key of `EQUATIONS`.
+
+    Examples
+    --------
+    >>> apply_equation(Path("people.csv"), "friend")[0]["predicted_vo2max"]  # doctest: +SKIP
+    """
     if name not in EQUATIONS:
         raise InputError(f"No equation is called {name!r}. Choose from: {', '.join(EQUATIONS)}.")
-    table = Document(path).table(
-        lambda headings: (
-            len(headings) > 1 and any(FIELD_OF.get(h.name) == "age_years" for h in headings)
-        )
-    )
+    table = Document(path).table(_names_age)
     if table is None:
         raise InputError(
             f"{path} needs a header with age and the equation's inputs; see docs/models.md."
@@ -38,7 +51,8 @@ def apply_equation(path: Path, name: str) -> list[dict[str, object]]:
     }
     rows: list[dict[str, object]] = []
     for row, person in enumerate(columns.people()):
-        vo2max, refused = None, None
+        vo2max = None
+        refused = None
         try:
             vo2max = round(_predict(EQUATIONS[name], person), 2)
         except InputError as reason:
@@ -48,16 +62,20 @@ def apply_equation(path: Path, name: str) -> list[dict[str, object]]:
     return rows
 
 
+def _names_age(headings: Sequence[Heading]) -> bool:
+    return len(headings) > 1 and any(FIELD_OF.get(each.name) == "age_years" for each in headings)
+
+
 def _predict(equation: Equation, person: Measures) -> float:
     """An implausible value is refused only if the equation uses it."""
-    odd = {
-        field: person.pop(field)
-        for field, (low, high) in _LIKELY_RANGES.items()
-        if not low <= person.get(field, low) <= high
-    }
+    implausible = {}
+    for field, (low, high) in _LIKELY_RANGES.items():
+        if field in person and not low <= person[field] <= high:
+            implausible[field] = person.pop(field)
     try:
         return equation.predict(person)
-    except LackingError as lacking:
-        if (field := lacking.field) in odd:
-            raise InputError(f"{field} {odd[field]:g} is not plausible; check its unit") from None
-        raise
+    except MissingMeasureError as missing:
+        if missing.field not in implausible:
+            raise
+        value = implausible[missing.field]
+        raise InputError(f"{missing.field} {value:g} is not plausible; check its unit") from None

@@ -13,6 +13,11 @@ from typing import Literal
 import numpy as np
 
 WeightClass = Literal["thin", "normal", "overweight", "obese"]
+_IOTF_LOWER_CUTOFFS: dict[WeightClass, str] = {
+    "obese": "bmi_30",
+    "overweight": "bmi_25",
+    "normal": "bmi_18.5",
+}
 
 
 @cache
@@ -26,7 +31,10 @@ def _rows_for(name: str, male: bool) -> list[dict[str, str]]:
 
 
 def friend_percentile(vo2max: float, male: bool, age_years: float) -> int | None:
-    """Among US adults of this sex and decade. The table runs from the 5th to the 95th."""
+    """The rank of a VO2max in mL/kg/min among US adults of this sex and decade of age.
+
+    The table runs from the 5th percentile to the 95th. Outside ages 20 to 79 there is no rank.
+    """
     for row in _rows_for("friend_2015_treadmill_percentiles", male):
         if int(row["age_min"]) <= age_years < int(row["age_max"]) + 1:
             marks = {int(name[1:]): float(value) for name, value in row.items() if name[0] == "p"}
@@ -35,14 +43,14 @@ def friend_percentile(vo2max: float, male: bool, age_years: float) -> int | None
 
 
 def iotf_class(bmi: float, male: bool, age_years: float) -> WeightClass:
+    """A child's weight class by the International Obesity Task Force, from BMI in kg/m²."""
     rows = _rows_for("iotf_2012_bmi_cutoffs", male)
-    ages = [float(row["age_years"]) for row in rows]
-    passed = sum(
-        bool(bmi >= np.interp(age_years, ages, [float(row[column]) for row in rows]))
-        for column in ("bmi_18.5", "bmi_25", "bmi_30")
-    )
-    classes: tuple[WeightClass, ...] = ("thin", "normal", "overweight", "obese")
-    return classes[passed]
+    ages_years = [float(row["age_years"]) for row in rows]
+    for weight_class, column in _IOTF_LOWER_CUTOFFS.items():
+        cutoffs = [float(row[column]) for row in rows]
+        if bmi >= np.interp(age_years, ages_years, cutoffs):
+            return weight_class
+    return "thin"
 
 
 def shuttle_stage(distance_m: float) -> int:
