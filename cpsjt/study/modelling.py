@@ -1,4 +1,4 @@
-"""Models compared on a user's table, from which no row is dropped silently."""
+"""Models compared on a user's table: what `cpsjt compare` does."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,9 @@ from cpsjt.study.model_table import ModelTable
 from cpsjt.vo2max.measures import IOTF_CLASSES, SOMATIC_INDICES
 
 _PRESET_INDICES = {"001": tuple(SOMATIC_INDICES), "000": tuple(IOTF_CLASSES)}
+"""Added to a preset's default features wherever the table has what they are derived from."""
 _DESCRIBED = ("aerobic_s", "anaerobic_s", "endured_s", "hrr_30_bpm", "hrr_60_bpm", "hrr_120_bpm")
+"""Correlated with the target wherever the table has them, whether or not they are features."""
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,45 @@ def compare(
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> Compared:
-    """Cross-validate models of `target`. The arguments are those of `cpsjt compare`."""
+    """Cross-validate regression models on a table, as `cpsjt compare` does.
+
+    Parameters
+    ----------
+    table
+        A CSV, xlsx or Parquet file with a row for each test.
+    target
+        The column to predict. Errors are reported in its unit.
+    features
+        The columns to predict from, as a list or separated by commas. By default they are all the
+        usable others, or in cpsjt's own tables the spot-jog paper's four.
+    group
+        The column that names each row's person, whose rows then stay in one fold.
+    models
+        Names of models, or "all". By default they are the preset's, or the spot-jog paper's six.
+    cv
+        "kfold", "loo" or "holdout". By default it is the preset's, or "kfold".
+    preset
+        "000", "001" or "002", for the models and analyses of that paper.
+    skip_incomplete
+        Leave out rows that have an empty cell, instead of raising an error.
+    seed
+        One seed gives one result.
+    progress
+        Told as each model begins.
+
+    Examples
+    --------
+    >>> compared = compare("runners.csv", "vo2max", group="participant")  # doctest: +SKIP
+    >>> compared.as_json()["verdict"]  # doctest: +SKIP
+    """
     plan = _plan(preset, _listed(models), cv)
     rows = ModelTable(Path(table), target, group)
     chosen = rows.features(_listed(features), _PRESET_INDICES.get(preset or "", ()))
     rows.keep_complete(chosen, skip_incomplete)
     chosen = rows.varying(chosen)
-    simulated, described = rows.simulated(), rows.optional(_DESCRIBED)
+    simulated = rows.simulated()
     populations, notices = compare_models(
-        rows.dataset(chosen), described, list(chosen), plan, seed, progress
+        rows.dataset(chosen), rows.optional(_DESCRIBED), list(chosen), plan, seed, progress
     )
     return Compared(populations, rows.notices + notices, simulated)
 
@@ -68,6 +100,6 @@ def _plan(preset: str | None, models: Sequence[str] | None, cv: str | None) -> P
         )
     plan = PRESETS[preset] if preset else Preset(PAPER_MODELS)
     names = tuple(name.lower().replace("_", "-") for name in models or plan.models)
-    return replace(
-        plan, models=tuple(MODELS) if names == ("all",) else names, scheme=Scheme(cv or plan.scheme)
-    )
+    if names == ("all",):
+        names = tuple(MODELS)
+    return replace(plan, models=names, scheme=Scheme(cv or plan.scheme))
