@@ -1,13 +1,18 @@
 """Commands that fit, apply and compare models."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option
 
 from cpsjt.cli import options
 from cpsjt.cli.output import print_columns, print_json, progress, put_table, say
 from cpsjt.errors import InputError
+
+if TYPE_CHECKING:
+    from cpsjt.regression.results import Comparison
+
+_MOST_REFUSALS_SHOWN = 20
 
 
 def fit(
@@ -30,15 +35,12 @@ def fit(
             say(f"Left out {case.result.file}: {case.result.error or case.result.note}")
     for fitted in folder.fit(model, imported, seed).calibrations:
         print(f"{len(fitted.rows)} {fitted.pool}")
-        print_columns(
-            [("model", "cross-validated RMSE"), *((n, f"{e:.2f}") for n, e in fitted.rmse.items())]
-        )
-        used = f"Estimates now use {fitted.model}, ±{fitted.half_width:.1f}."
-        print(
-            used
-            if fitted.is_used
-            else f"{fitted.model} is no better than offset, which stays in use."
-        )
+        errors = [(name, f"{rmse:.2f}") for name, rmse in fitted.rmse.items()]
+        print_columns([("model", "cross-validated RMSE"), *errors])
+        if fitted.is_used:
+            print(f"Estimates now use {fitted.model}, ±{fitted.half_width:.1f}.")
+        else:
+            print(f"{fitted.model} is no better than offset, which stays in use.")
     for problem in folder.unreadable.values():
         say(f"Left out: {problem}")
     say(
@@ -76,7 +78,7 @@ def predict(
         folder = options.study_of(study, paths)
         rows = [result_row(case.result) for case in folder.predict(paths)]
         refusals = [f"Left out: {problem}" for problem in folder.unreadable.values()]
-    for refusal in refusals[:20]:
+    for refusal in refusals[:_MOST_REFUSALS_SHOWN]:
         say(refusal)
     if rows:
         put_table(rows, out)
@@ -138,25 +140,27 @@ def compare(
         say(notice)
     if as_json:
         print_json(compared.as_json())
-    for each in () if as_json else compared.populations:
-        print(
-            f"\n{each.population}: {len(each.data.y)} "
-            f"{'simulated ' * compared.simulated}rows in {each.people} groups, {each.scheme}"
-        )
-        rows = [
-            (
-                m.name,
-                f"{s.rmse:.2f}",
-                f"{s.rmse_low:.2f} to {s.rmse_high:.2f}",
-                f"{s.mae:.2f}",
-                f"{s.r2 or 0:.2f}",
-            )
-            for m in each.models
-            for s in [m.scores]
-        ]
-        print_columns([("model", "RMSE", "95% interval", "MAE", "R2"), *rows])
-        print(each.verdict)
-    say(f"Report: {write_comparison_report(out, table.name, target, compared)}")
+    else:
+        for comparison in compared.populations:
+            _print_comparison(comparison, compared.simulated)
+    report = write_comparison_report(out, table.name, target, compared)
+    say(f"Report: {report}")
+
+
+def _print_comparison(comparison: "Comparison", simulated: bool) -> None:
+    kind = "simulated rows" if simulated else "rows"
+    print(
+        f"\n{comparison.population}: {len(comparison.data.y)} {kind} "
+        f"in {comparison.people} groups, {comparison.scheme}"
+    )
+    rows = [("model", "RMSE", "95% interval", "MAE", "R2")]
+    for model in comparison.models:
+        scores = model.scores
+        interval = f"{scores.rmse_low:.2f} to {scores.rmse_high:.2f}"
+        r2 = "-" if scores.r2 is None else f"{scores.r2:.2f}"
+        rows.append((model.name, f"{scores.rmse:.2f}", interval, f"{scores.mae:.2f}", r2))
+    print_columns(rows)
+    print(comparison.verdict)
 
 
 def simulate(
@@ -175,7 +179,7 @@ def simulate(
         cases = simulate_study(folder, participants, seed, load_protocol(protocol), show)
     say(
         f"{folder.folder} has {len(cases)} new simulated people; "
-        f"{sum(c.counts for c in cases)} of their tests are valid. Try:"
+        f"{sum(case.counts for case in cases)} of their tests are valid. Try:"
     )
     say(f"  cpsjt fit --study {folder.folder}")
     say(f"  cpsjt compare {folder.table_path} --target lab_vo2max --preset 002")
