@@ -195,7 +195,7 @@ def test_simulate_fit_predict_compare_and_erase(cli, tmp_path):
 
     for row, bundled in zip(rows, simulated_cohort(), strict=False):
         assert float(row["aerobic_s"]) == pytest.approx(float(bundled["aerobic_s"]), abs=5)
-    assert "Estimates now use" in cli("fit").stdout
+    assert "Estimates now use" in cli("fit", "--model", "ridge").stdout
     assert {row["vo2max_basis"] for row in csv.DictReader(cli("predict").stdout.splitlines())} == {
         "fitted"
     }
