@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator
 from sklearn.cluster import KMeans
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 from sklearn.feature_selection import SelectKBest
-from sklearn.linear_model import ElasticNetCV, QuantileRegressor, Ridge, RidgeCV
+from sklearn.linear_model import ElasticNetCV, QuantileRegressor, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
@@ -21,7 +21,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVR
 
 from cpsjt.regression.dataset import Dataset
-from cpsjt.regression.folds import Split, person_folds
+from cpsjt.regression.folds import Split, dealt_folds
 from cpsjt.regression.selection import relieff_weights
 
 _INNER_FOLDS = 3
@@ -34,14 +34,12 @@ _MOST_RELIEFF_SUBSETS = 12
 
 
 def ridge(data: Dataset, seed: int) -> BaseEstimator:
-    if data.people_count == len(data.y):  # RidgeCV leaves out a row, which is then a person.
-        return RidgeCV(_RIDGE_PENALTIES)
     return _grid_search(Ridge(), {"alpha": _RIDGE_PENALTIES}, _tuning_folds(data, seed))
 
 
 def elastic_net(data: Dataset, seed: int, l1_ratios: tuple[float, ...]) -> BaseEstimator:
     """With an L1 ratio of 1, this is the lasso."""
-    return ElasticNetCV(l1_ratio=l1_ratios, alphas=20, cv=person_folds(data, _INNER_FOLDS, seed))
+    return ElasticNetCV(l1_ratio=l1_ratios, alphas=20, cv=dealt_folds(data, _INNER_FOLDS, seed))
 
 
 def random_forest(data: Dataset, seed: int) -> BaseEstimator:
@@ -92,7 +90,7 @@ def boosted_trees(data: Dataset, seed: int) -> BaseEstimator:
     trees = partial(
         HistGradientBoostingRegressor, max_depth=3, min_samples_leaf=leaf_rows, random_state=seed
     )
-    train, test = person_folds(data, _INNER_FOLDS, seed)[0]
+    train, test = dealt_folds(data, _INNER_FOLDS, seed)[0]
     trial = trees(max_iter=_MOST_BOOSTED_TREES, early_stopping=True, n_iter_no_change=20)
     trial.fit(data.x[train], data.y[train], X_val=data.x[test], y_val=data.y[test])
     best_count = int(np.argmax(trial.validation_score_))
@@ -118,5 +116,5 @@ def _tuning_folds(data: Dataset, seed: int) -> list[Split]:
     shuffled = np.random.default_rng(seed).permutation
     return [
         (shuffled(train)[:_MOST_TUNING_ROWS], shuffled(test)[:_MOST_TUNING_ROWS])
-        for train, test in person_folds(data, _INNER_FOLDS, seed)
+        for train, test in dealt_folds(data, _INNER_FOLDS, seed)
     ]

@@ -3,7 +3,7 @@
 import warnings
 
 import numpy as np
-from sklearn.model_selection import LeaveOneGroupOut, StratifiedKFold
+from sklearn.model_selection import LeaveOneGroupOut, PredefinedSplit, StratifiedKFold
 
 from cpsjt.arrays import Indices
 from cpsjt.regression.dataset import Dataset
@@ -39,3 +39,16 @@ def person_folds(data: Dataset, folds: int, seed: int) -> list[Split]:
         tested_people = [test for _, test in splitter.split(first_rows, is_male)]
     tested_rows = [np.isin(person_of_row, people) for people in tested_people]
     return [(np.flatnonzero(~tested), np.flatnonzero(tested)) for tested in tested_rows]
+
+
+def dealt_folds(data: Dataset, folds: int, seed: int) -> list[Split]:
+    """Folds for tuning: people are shuffled, sorted by sex and dealt out in turn.
+
+    A stored model is only its rows and a seed, so this dealing is part of its format.
+    """
+    _, first_rows, person_of_row = np.unique(data.people, return_index=True, return_inverse=True)
+    order = np.random.default_rng(seed).permutation(len(first_rows))
+    if data.male is not None:
+        order = order[np.argsort(data.male[first_rows][order], kind="stable")]
+    fold_of_person = np.argsort(order) % folds
+    return list(PredefinedSplit(fold_of_person[person_of_row]).split())

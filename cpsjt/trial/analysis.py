@@ -13,7 +13,7 @@ from cpsjt.straps.codec import Stream
 from cpsjt.straps.decoder import Decoder, TimedRate
 from cpsjt.straps.timing import TimedFrame
 from cpsjt.trial.believed_curve import believed_curve
-from cpsjt.trial.features import AT_LIMIT_WITHIN_BPM, extract_features, midpoints_s, pace_flags
+from cpsjt.trial.features import extract_features, midpoints_s, pace_flags
 from cpsjt.trial.participant import Participant, heart_limit
 from cpsjt.trial.protocol import Protocol, bundled_protocol
 from cpsjt.trial.records import RecordedTest, Source, StopReason
@@ -125,7 +125,7 @@ def analyse_import(signals: Signals, declared: Declared, started_at: str | None 
         time_s = midpoints_s(start_s, end_s)
         below_limit_bpm = limit.stop_hr_bpm - curve.at(time_s, protocol.zones.longest_gap_s)
         at_limit = below_limit_bpm <= 0
-        came_near = (below_limit_bpm <= AT_LIMIT_WITHIN_BPM).any()
+        came_near = (below_limit_bpm <= protocol.validity.at_limit_within_bpm).any()
         if at_limit.any():
             reason = StopReason.HEART_RATE
             end_s = float(time_s[np.argmax(at_limit)])

@@ -15,8 +15,6 @@ from cpsjt.trial.result import Features, Flag, Result
 from cpsjt.trial.validity import judge_validity
 
 STEP_S = 0.1
-AT_LIMIT_WITHIN_BPM = 5.0
-"""A stop at the limit is believed if the smoothed rate came this near."""
 
 
 def extract_features(
@@ -117,7 +115,7 @@ def _with_exercise(
 
     if _is_irregular(curve.intervals, limit, protocol, start_s, end_s):
         result = _flagged(result, Flag.IRREGULAR_RHYTHM)
-    far_below = peak_bpm < limit.stop_hr_bpm - AT_LIMIT_WITHIN_BPM
+    far_below = peak_bpm < limit.stop_hr_bpm - protocol.validity.at_limit_within_bpm
     if far_below and result.stop_reason is StopReason.HEART_RATE:
         result = _flagged(result, Flag.LIMIT_UNCONFIRMED)
 

@@ -85,16 +85,9 @@ def test_a_stored_result_names_why_it_is_not_valid():
 
 
 @each_session
-def test_features_are_near_the_stored_ones_and_flag_any_difference(stored):
+def test_features_give_the_stored_row(stored):
     (result,) = cpsjt.features(stored["file"])
-    assert_same_features(result, stored)
-    cells = as_cells(result_row(result))
-    differing = {name for name in stored if cells[name] != stored[name]} - {"file", "flags"}
-    assert differing <= set(vars(result.features))
-    expected_flags = stored["flags"].split()
-    if differing:
-        expected_flags.append(Flag.RECOMPUTED)
-    assert list(result.flags) == expected_flags
+    assert as_cells(result_row(result)) | {"file": stored["file"]} == stored | {"error": ""}
 
 
 @each_session
