@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cpsjt.errors import InputError
-from cpsjt.trial.protocol import BUNDLED, Protocol, bundled_protocol, parse_protocol
 
 SESSION_SUFFIX = ".cpsjt"
 LARGEST_FILE_MB = 100
@@ -50,12 +49,3 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="")
-
-
-def load_protocol(name_or_path: str | Path) -> Protocol:
-    if (name := str(name_or_path).lower()) in BUNDLED:
-        return bundled_protocol(name)
-    path = Path(name_or_path)
-    if not path.is_file():
-        raise InputError(f"No protocol {str(path)!r}. Use {', '.join(BUNDLED)} or a TOML file.")
-    return parse_protocol(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))

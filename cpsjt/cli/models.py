@@ -166,9 +166,9 @@ def simulate(
     protocol: options.ProtocolName = "default",
 ) -> None:
     """Build a study of simulated people, with laboratory values, to try `fit` and `compare`."""
-    from cpsjt.files import load_protocol
     from cpsjt.simulation.cohort import simulate_study
     from cpsjt.study.folder import Study
+    from cpsjt.study.protocols import load_protocol
 
     folder = Study(study)
     with progress() as show:

@@ -43,10 +43,10 @@ def demo(
 ) -> None:
     """Play a whole test on a simulated strap."""
     from cpsjt.cli.screens import open_display, open_station
-    from cpsjt.files import load_protocol
     from cpsjt.simulation.demo import demo_rig, demo_setup, fault_names, regressors_note
     from cpsjt.station.visit import Visits
     from cpsjt.study.folder import Study
+    from cpsjt.study.protocols import load_protocol
     from cpsjt.ui.presenter import summary_of
 
     if fault == "list":
@@ -109,10 +109,10 @@ def run(
     from concurrent.futures import ThreadPoolExecutor
 
     from cpsjt.cli.screens import open_display, open_station
-    from cpsjt.files import load_protocol
     from cpsjt.station.rig import Rig
     from cpsjt.station.visit import Visits
     from cpsjt.study.folder import Study
+    from cpsjt.study.protocols import load_protocol
     from cpsjt.ui.terminal import TerminalDisplay
 
     folder, rules, rig = Study(study), load_protocol(protocol), Rig()

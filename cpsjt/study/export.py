@@ -10,7 +10,7 @@ import polars as pl
 from cpsjt.arrays import Floats
 from cpsjt.errors import InputError
 from cpsjt.files import replacing
-from cpsjt.importers.edf import write_edf
+from cpsjt.study.edf_export import write_edf
 from cpsjt.trial.analysis import Analysis
 from cpsjt.trial.per_second import per_second
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from cpsjt.errors import InputError
-from cpsjt.files import load_protocol
 from cpsjt.study.people import SPELLINGS, read_field
+from cpsjt.study.protocols import load_protocol
 from cpsjt.trial.participant import MAX_HR_RANGE_BPM
 from cpsjt.trial.protocol import BUNDLED, Protocol
 from cpsjt.trial.records import StopReason
