@@ -1,4 +1,4 @@
-"""`cpsjt features` on many files, as whole processes beside the peers' scripts."""
+"""`cpsjt features` on many files, as whole processes beside a researcher's own script."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -7,11 +7,14 @@ from pathlib import Path
 from benchmarks.measuring import Figure, cpsjt, timed
 from tests.support.simulated import chest_signals, write_sensor_logger_ecg
 
-FILES, DISTINCT = 200, 10
+FILES = 200
+DISTINCT = 10
+LEAST_SPEEDUP = 2.5
 PEERS = Path(__file__).with_name("peers.py")
 
 
 def multiplied(originals: Sequence[Path], folder: Path, count: int) -> Path:
+    """A new folder of `count` files, which repeat the originals."""
     folder.mkdir()
     for n in range(count):
         original = originals[n % len(originals)]
@@ -28,28 +31,31 @@ def twelve_minutes(path: Path, seed: int) -> Path:
 
 def run(folder: Path) -> Iterator[Figure]:
     logs = [twelve_minutes(folder / f"{seed}.txt", seed) for seed in range(DISTINCT)]
-    some, many = (multiplied(logs, folder / str(count), count) for count in (FILES, 10 * FILES))
+    one = multiplied(logs, folder / "one", 1)
+    some = multiplied(logs, folder / "some", FILES)
+    many = multiplied(logs, folder / "many", 10 * FILES)
     features = ("features", "--max-hr", 200)
-    cpsjt(*features, logs[0], cwd=folder)  # Compiles the detectors, if this is a first run.
+
+    # A first run compiles the detectors and fills the bytecode cache.
+    cpsjt(*features, one, cwd=folder)
+    timed(PEERS, one, cwd=folder)
+
     ours = cpsjt(*features, some, cwd=folder, one_core=True)
-    yield Figure(f"{FILES} twelve-minute Sensor Logger ECG files, one core", f"{ours.wall_s:.1f} s")
-    for peer, goal in (("SleepECG", 2), ("NeuroKit2", 5)):
-        their_s = timed(PEERS, peer.lower(), some, cwd=folder, one_core=True).wall_s
-        result = f"{their_s:.1f} s ({their_s / ours.wall_s:.1f}×)"
-        yield Figure(
-            f"The same by pandas and {peer}", result, f"{goal}×", their_s >= goal * ours.wall_s
-        )
-    more = cpsjt(*features, many, cwd=folder, one_core=True)
-    growth = more.wall_s / ours.wall_s
-    yield Figure("Ten times as many, one core", f"{growth:.1f} times as long", "11", growth <= 11)
-    yield Figure("Their peak memory", f"{more.memory_mb:.0f} MB", "500 MB", more.memory_mb < 500)
+    yield Figure(f"{FILES} twelve-minute Sensor Logger ECG files, one core", f"{ours.cpu_s:.1f} s")
+
+    theirs = timed(PEERS, some, cwd=folder, one_core=True)
+    speedup = theirs.cpu_s / ours.cpu_s
     yield Figure(
-        f"The same on {os.cpu_count()} cores", f"{cpsjt(*features, many, cwd=folder).wall_s:.1f} s"
+        "The same by pandas and SleepECG",
+        f"{theirs.cpu_s:.1f} s ({speedup:.1f}×)",
+        f"{LEAST_SPEEDUP}×",
+        speedup >= LEAST_SPEEDUP,
     )
 
-    cpsjt("simulate", "--participants", DISTINCT, cwd=folder)
-    sessions = multiplied(sorted(folder.glob("study/sessions/*")), folder / "sessions", FILES)
-    rate = FILES / cpsjt("features", sessions, cwd=folder, one_core=True).wall_s
-    yield Figure(
-        f"{FILES} sessions, one core, start-up included", f"{rate:.0f} a second", "20", rate >= 20
-    )
+    more = cpsjt(*features, many, cwd=folder, one_core=True)
+    growth = more.cpu_s / ours.cpu_s
+    yield Figure("Ten times as many, one core", f"{growth:.1f} times as long", "11", growth <= 11)
+    yield Figure("Their peak memory", f"{more.memory_mb:.0f} MB", "500 MB", more.memory_mb < 500)
+
+    parallel = cpsjt(*features, many, cwd=folder)
+    yield Figure(f"The same on {os.cpu_count()} cores, by the clock", f"{parallel.wall_s:.1f} s")

@@ -41,7 +41,7 @@ def timed(*arguments: object, cwd: Path, one_core: bool = False, **environment: 
     process = subprocess.Popen(
         [sys.executable, *map(str, arguments)],
         cwd=cwd,
-        env=os.environ | environment,
+        env=_users_environment() | environment,
         preexec_fn=pin,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
@@ -54,6 +54,13 @@ def timed(*arguments: object, cwd: Path, one_core: bool = False, **environment: 
     if status:
         raise RuntimeError(f"Failed: {arguments}")
     return Usage(wall_s, usage.ru_utime + usage.ru_stime, memory_mb.result())
+
+
+def _users_environment() -> dict[str, str]:
+    """Containers often turn Python's bytecode cache off, which users' computers do not."""
+    environment = dict(os.environ)
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    return environment
 
 
 def peak_memory_mb(pid: int) -> float:

@@ -22,9 +22,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _COMMANDS: tuple[Callable[..., None], ...] = (
-    *(testing.demo, testing.scan, testing.run, testing.replay, testing.monitor),
-    *(data.features, data.report, data.export),
-    *(models.fit, models.predict, models.compare, models.simulate),
+    testing.demo,
+    testing.scan,
+    testing.run,
+    testing.replay,
+    testing.monitor,
+    data.features,
+    data.report,
+    data.export,
+    models.fit,
+    models.predict,
+    models.compare,
+    models.simulate,
 )
 for command in _COMMANDS:
     app.command()(command)
@@ -32,25 +41,28 @@ app.add_typer(roster.app, name="roster")
 
 
 def main() -> None:
-    # Libraries build many objects that never die. Scanning them costs a third of the start-up.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    # Containers often turn the bytecode cache off, which triples the start-up.
-    sys.dont_write_bytecode = False
+    """Run the command line, and show a user's error as one message without a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # An ID may not fit the terminal's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Being told to quit, or losing the terminal, stops a test as cleanly as Ctrl-C.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.default_int_handler)
+    _treat_quitting_as_ctrl_c()
     try:
         app(prog_name="cpsjt")
     except CpsjtError as error:
         say(f"Error: {error}")
         sys.exit(1)
     except OSError as error:
-        remedy = (
-            "Free some space." if is_disk_full(error) else "Check the path and its permissions."
-        )
-        say(f"Error: {error.filename or 'a file'}: {error.strerror or error}. {remedy}")
+        say(f"Error: {error.filename or 'a file'}: {error.strerror or error}. {_remedy(error)}")
         sys.exit(1)
+
+
+def _treat_quitting_as_ctrl_c() -> None:
+    """Being told to quit, or losing the terminal, then stops a test as cleanly."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):  # Windows has no SIGHUP.
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+
+
+def _remedy(error: OSError) -> str:
+    if is_disk_full(error):
+        return "Free some space."
+    return "Check the path and its permissions."

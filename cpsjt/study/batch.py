@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from cpsjt.errors import CpsjtError, InputError
 from cpsjt.files import SESSION_SUFFIX
 from cpsjt.progress import Progress, no_progress
@@ -192,8 +190,6 @@ def _backend(scheduler: str | None) -> Iterator[None]:
 
 
 def _one(files: list[Path], declared: Declared) -> Case:
-    # Once it has freed a block this large, glibc keeps smaller ones for the next file to reuse.
-    np.empty(30_000_000, np.uint8)
     try:
         analysis = analyse(files, declared)
     except (CpsjtError, OSError) as error:
