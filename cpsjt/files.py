@@ -11,9 +11,11 @@ from cpsjt.errors import InputError
 
 SESSION_SUFFIX = ".cpsjt"
 LARGEST_FILE_MB = 100
+_LONGEST_NAME = 40
 
 
 def check_readable(path: Path) -> None:
+    """Raise `InputError` if a file is missing, empty or larger than `LARGEST_FILE_MB`."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
     size_mb = path.stat().st_size / 1e6
@@ -25,9 +27,22 @@ def check_readable(path: Path) -> None:
         )
 
 
+def read_text(path: Path) -> str:
+    """A user's text file, saved as UTF-8, Windows-1252 or, with a byte-order mark, UTF-16."""
+    from bs4 import UnicodeDammit
+
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
+    return decoded.unicode_markup or ""
+
+
 def safe_name(text: str) -> str:
-    """A user's text as part of a file name on any system."""
-    return re.sub(r"[^A-Za-z0-9-]+", "_", text).strip("_-")[:40] or "participant"
+    """A user's text as part of a file name on any system.
+
+    >>> safe_name("4b/Ann Lee")
+    '4b_Ann_Lee'
+    """
+    name = re.sub(r"[^A-Za-z0-9-]+", "_", text).strip("_-")
+    return name[:_LONGEST_NAME] or "participant"
 
 
 @contextmanager
@@ -47,5 +62,6 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
+    """Replace a file with this text in UTF-8, leaving its line endings as they are."""
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="")

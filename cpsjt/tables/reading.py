@@ -9,16 +9,14 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 import polars as pl
 
 from cpsjt.arrays import Floats
 from cpsjt.errors import InputError
-from cpsjt.files import check_readable
+from cpsjt.files import check_readable, read_text
 from cpsjt.tables.cells import Heading, undefuse
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 60
 _LONGEST_HEADER_BYTES = 100_000
@@ -36,7 +34,7 @@ class Document:
     def __init__(self, path: Path) -> None:
         check_readable(path)
         self.path, data = path, path.read_bytes()
-        self._sheets = _binary_sheets(path, data) or [_with_line_feeds(_as_utf8(path, data))]
+        self._sheets = _binary_sheets(path, data) or [_with_line_feeds(read_text(path).encode())]
 
     def lines(self) -> list[str]:
         return self._sheets[0].decode().splitlines()
@@ -256,17 +254,6 @@ def _without_blanks(cells: pl.Series) -> pl.Series:
 def _with_line_feeds(data: bytes) -> bytes:
     """Excel for Mac ends lines with a carriage return alone."""
     return data if b"\n" in data[:_LONGEST_HEADER_BYTES] else data.replace(b"\r", b"\n")
-
-
-def _as_utf8(path: Path, data: bytes) -> bytes:
-    if data.isascii():  # As loggers' large files are.
-        return data
-    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
-    # Its own ranking takes some UTF-8 for Windows-1252.
-    match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
-    if match is None:
-        raise InputError(f"{path} is not text. Save it as CSV (UTF-8) or xlsx.")
-    return str(match).encode()
 
 
 def _binary_sheets(path: Path, data: bytes) -> list[bytes]:
