@@ -1,0 +1,106 @@
+"""Workbooks and Parquet files, whose cells are already apart."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from cpsjt.errors import InputError
+from cpsjt.tables.delimited import TextSheet
+from cpsjt.tables.sheet import HEADER_WITHIN_ROWS, Grid, Sheet
+
+_PARQUET_SIGNATURE = b"PAR1"
+_XLSX_SIGNATURE = b"PK\x03\x04"
+_XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
+
+
+def binary_sheets(path: Path) -> list[Sheet]:
+    """A workbook's sheets, or a Parquet file's one table. Empty for any other file."""
+    with path.open("rb") as file:
+        signature = file.read(4)
+    try:
+        if signature == _PARQUET_SIGNATURE:
+            return [_read_parquet(path)]
+        if signature in (_XLSX_SIGNATURE, _XLS_SIGNATURE):
+            return _read_workbook(path)
+    except Exception as error:  # The readers raise many kinds for a damaged file.
+        raise InputError(f"{path} is damaged or not a spreadsheet. Save it again.") from error
+    return []
+
+
+def _read_parquet(path: Path) -> Sheet:
+    frame = pl.read_parquet(path.read_bytes())
+    return _FrameSheet(path, frame, has_names=True)
+
+
+def _read_workbook(path: Path) -> list[Sheet]:
+    import fastexcel
+
+    workbook = fastexcel.read_excel(path.read_bytes())
+    sheets: list[Sheet] = []
+    for name in workbook.sheet_names:
+        # A column mixes its title, and perhaps notes, with its numbers; only text holds them all.
+        sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+        sheets.append(_FrameSheet(path, sheet.to_polars(), has_names=False))
+    return sheets
+
+
+@dataclass
+class _FrameSheet(Sheet):
+    path: Path
+    frame: pl.DataFrame
+    has_names: bool
+    """Whether the frame's column names are the file's own, and so count as its first row."""
+
+    def grids(self) -> Iterator[Grid]:
+        early_rows = self._rows(self.frame.head(HEADER_WITHIN_ROWS))
+        for row, titles in enumerate(early_rows, start=1):
+            body = self.frame.slice(row - 1 if self.has_names else row)
+            yield _FrameGrid(early_rows[: row - 1], titles, row, body)
+        if self.frame.width == 1:
+            # A spreadsheet that expects another separator puts each line of a CSV in one cell.
+            yield from TextSheet(self.path, "\n".join(self.lines())).grids()
+
+    def lines(self) -> list[str]:
+        return [";".join(cells) for cells in self._rows(self.frame)]
+
+    def _rows(self, frame: pl.DataFrame) -> list[Sequence[str]]:
+        texts = pl.DataFrame([_as_text(column) for column in frame])
+        rows: list[Sequence[str]] = list(texts.fill_null("").rows())
+        if self.has_names:
+            rows.insert(0, frame.columns)
+        return rows
+
+
+@dataclass
+class _FrameGrid(Grid):
+    rows_above: Sequence[Sequence[str]]
+    titles: Sequence[str]
+    header_row: int
+    body: pl.DataFrame
+
+    def text_above(self) -> str:
+        return "".join(";".join(cells) + "\n" for cells in self.rows_above)
+
+    def texts(self, columns: Sequence[int], rows: int | None = None) -> pl.DataFrame:
+        cells = self._select(columns).slice(0, rows)
+        return pl.DataFrame([_as_text(column) for column in cells])
+
+    def plain_numbers(self, columns: Sequence[int]) -> pl.DataFrame | None:
+        cells = self._select(columns)
+        if all(dtype.is_integer() or dtype == pl.Float64 for dtype in cells.dtypes):
+            return cells
+        return None
+
+    def _select(self, columns: Sequence[int]) -> pl.DataFrame:
+        return pl.DataFrame({str(column): self.body.to_series(column) for column in columns})
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_temporal():
+        return column.dt.to_string("iso:strict")  # A cast would drop fractions of a second.
+    if column.dtype.is_nested() or column.dtype == pl.Binary:
+        texts = [None if cell is None else str(cell) for cell in column.to_list()]
+        return pl.Series(column.name, texts, pl.String)
+    return column.cast(pl.String)
