@@ -17,11 +17,11 @@ def import_recording(
     with files[0].open("rb") as file:
         head = file.read(256)
     if head.startswith(_EDF_START) and head[168:184].count(b".") == 4:
-        from cpsjt.importers.edf import read_edf
+        from cpsjt.importers.formats.edf import read_edf
 
         return *read_edf(files[0]), False
     if files[0].suffix.lower() == ".hea":
-        from cpsjt.importers.physionet import read_wfdb
+        from cpsjt.importers.formats.physionet import read_wfdb
 
         return read_wfdb(files[0]), None, None, False
     signals, started_at, simulated = read_logs(files)

@@ -13,7 +13,7 @@ from dateutil import parser as dates
 
 from cpsjt.errors import InputError
 from cpsjt.importers import columns
-from cpsjt.importers.physionet import microvolts_per
+from cpsjt.importers.formats.physionet import microvolts_per
 from cpsjt.signals import steps
 from cpsjt.signals.series import Intervals, Rates, Signals, Track
 from cpsjt.straps.codecs.movesense import UV_PER_COUNT

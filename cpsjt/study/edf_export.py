@@ -8,7 +8,7 @@ import numpy as np
 
 from cpsjt.arrays import Floats
 from cpsjt.files import replacing, safe_name
-from cpsjt.importers.edf import _HIGHEST, _INTERVAL, _LABELS, _LOWEST, _RATE, _TEST
+from cpsjt.importers.formats.edf import _HIGHEST, _INTERVAL, _LABELS, _LOWEST, _RATE, _TEST
 from cpsjt.signals.series import Signals, Track
 from cpsjt.trial.records import RecordedTest
 

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from cpsjt.errors import InputError
-from cpsjt.importers.physionet import ecg_lead, microvolts_per
+from cpsjt.importers.formats.physionet import ecg_lead, microvolts_per
 from cpsjt.signals.series import Intervals, Rates, Signals, Track
 from cpsjt.trial.records import RecordedTest
 
