@@ -2,14 +2,24 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _BRACKETED = re.compile(r"[(\[](.*?)[)\]]")
-_UNITS = {"s": "s", "sec": "s", "secs": "s", "seconds": "s", "milliseconds": "ms", "lbs": "lb"}
-_UNITS |= {"inches": "in", "pounds": "lb", "metres": "m", "meters": "m", "yrs": "years"}
-_UNITS |= {unit: unit for unit in ("ms", "us", "ns", "min", "h", "y", "years", "uv", "mv", "bpm")}
-_UNITS |= {unit: unit for unit in ("cm", "m", "in", "kg", "lb", "mg", "g")}
+_UNITS = "s ms us ns min h y years uv mv bpm cm m in kg lb mg g"
+_UNIT_OF = {unit: unit for unit in _UNITS.split()} | {
+    "sec": "s",
+    "secs": "s",
+    "seconds": "s",
+    "milliseconds": "ms",
+    "lbs": "lb",
+    "pounds": "lb",
+    "inches": "in",
+    "metres": "m",
+    "meters": "m",
+    "yrs": "years",
+}
 
 
 class Heading(NamedTuple):
@@ -21,13 +31,24 @@ class Heading(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Heading":
+        """Read a title, whose unit is in brackets or is its last word.
+
+        >>> Heading.parse("Body mass (lbs)")
+        Heading(text='Body mass (lbs)', name='bodymass', unit='lb')
+        """
         plain = unicodedata.normalize("NFKC", text).casefold().replace("μ", "u")
-        bracketed = _BRACKETED.search(plain)
         words = re.findall(r"[^\W_]+|%", _BRACKETED.sub(" ", plain))
-        unit = re.sub(r"[\W_]", "", bracketed[1]) if bracketed else ""
-        if not unit and len(words) > 1 and words[-1] in _UNITS:
+        unit = ""
+        if bracketed := _BRACKETED.search(plain):
+            unit = re.sub(r"[\W_]", "", bracketed[1])
+        if not unit and len(words) > 1 and words[-1] in _UNIT_OF:
             unit = words.pop()
-        return cls(text.strip(), "".join(words), _UNITS.get(unit, unit))
+        return cls(text.strip(), "".join(words), _UNIT_OF.get(unit, unit))
+
+
+def names_of(headings: Iterable[Heading]) -> list[str]:
+    """The plain name of each column, in order."""
+    return [heading.name for heading in headings]
 
 
 def defuse(text: str) -> str:
@@ -36,4 +57,5 @@ def defuse(text: str) -> str:
 
 
 def undefuse(text: str) -> str:
+    """Remove the apostrophe that `defuse` adds."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
