@@ -1,0 +1,53 @@
+"""Polar Sensor Logger, which writes a file for each signal and stamps it with the phone's time."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from cpsjt.importers.reader import Evidence, Recording, TableReader
+from cpsjt.importers.titled_signals import (
+    PHONE_TIME,
+    find_time_column,
+    names_a_signal,
+    read_signals,
+)
+from cpsjt.tables.cells import Heading, names_of
+
+if TYPE_CHECKING:
+    from cpsjt.tables.reading import Table
+
+
+class SensorLoggerReader(TableReader):
+    evidence = Evidence.APP_HEADER
+
+    def is_header(self, headings: Sequence[Heading]) -> bool:
+        return PHONE_TIME in names_of(headings) and names_a_signal(headings)
+
+    def read_table(self, table: "Table", *, has_siblings: bool) -> Recording:
+        signals = read_signals(table, has_siblings=has_siblings)
+        phone_column = names_of(table.headings).index(PHONE_TIME)
+        track = signals.ecg or signals.acc
+        is_on_strap_clock = find_time_column(table) != phone_column
+        phone_offset_s = 0.0
+        if has_siblings and track and is_on_strap_clock:
+            phone_offset_s = table.first_clock_s(phone_column) - track.times_s[0]
+        started_at = _unambiguous_date(table.first_text(phone_column))
+        return Recording(signals, started_at=started_at, phone_offset_s=phone_offset_s)
+
+
+def _unambiguous_date(text: str) -> str | None:
+    """In ISO 8601; None if a spreadsheet has respelt it so that day and month could be swapped."""
+    from dateutil import parser
+
+    begins_with_year = re.match(r"\d{4}", text) is not None
+    try:
+        month_first = parser.parse(text)
+        day_first = parser.parse(text, dayfirst=not begins_with_year)
+    except (ValueError, OverflowError):
+        return None
+    if month_first != day_first:
+        return None
+    return str(month_first.isoformat(timespec="seconds"))
+
+
+READER = SensorLoggerReader()
