@@ -1,34 +1,81 @@
-"""Times, samples and intervals from the columns of a logger's table."""
+"""Times, samples and intervals from the columns of a logger's table.
+
+The thresholds here are assumptions of ours.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from cpsjt.arrays import Floats
 from cpsjt.errors import InputError
 from cpsjt.signals.rr_correction import LONGEST_RR_S, SHORTEST_RR_S
-from cpsjt.signals.series import Intervals, Track
-from cpsjt.tables.reading import Table
+from cpsjt.signals.series import Intervals, Rates, Track
 
-SAMPLE_STEP_S = (1 / 4200, 1 / 10)
-BEAT_STEP_S = (0.1, 20.0)
+if TYPE_CHECKING:
+    from cpsjt.tables.reading import Table
+
+
+class StepRange(NamedTuple):
+    """How far apart in time a table's rows can plausibly be."""
+
+    shortest_s: float
+    longest_s: float
+
+
+SAMPLE_STEP_S = StepRange(1 / 4200, 1 / 10)
+BEAT_STEP_S = StepRange(0.1, 20.0)
 
 _SECONDS_PER = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
-_MOST_IN_SECONDS = 20
-_BACKWARD_S = 2.0
+_UNITS_LEFT_UNSAID = ("s", "ms", "us", "ns")
+_ROWS_TO_JUDGE_UNIT = 2000
+_LARGEST_RR_IN_SECONDS = 20
+"""Intervals whose median is larger are in milliseconds."""
+_MOST_BACKWARD_S = 2.0
 _PAUSE_S = 2.0
 """Rows are stamped on arrival, which may be a second off, so less than this is no pause."""
+_GAP_STEPS = 2.5
+"""Samples that are this many usual steps apart have a gap between them."""
+_MOST_REPEATED_TIMES = 0.02
+"""The share of samples that may be stamped no later than the one before."""
+_LEAST_SHARE_OF_BEATS = 0.9
 
 
-def read_times_s(table: Table, column: int, step_range_s: tuple[float, float]) -> Floats:
-    """A time column in seconds. Without a unit in its title, only one unit can fit the rows."""
-    if ":" in table.first_text(column):
+def read_ecg(table: "Table", time_column: int, ecg_column: int, uv_per_unit: float) -> Track:
+    """Load an ECG in microvolts, of which one unit of `ecg_column` is `uv_per_unit`."""
+    _load_samples(table, time_column, [ecg_column])
+    return _as_track(table, time_column, table.numbers(ecg_column) * uv_per_unit)
+
+
+def read_acceleration(table: "Table", time_column: int, axis_columns: Sequence[int]) -> Track:
+    """Load n × 3 accelerations in g. The columns are in milli-g unless their titles say g."""
+    _load_samples(table, time_column, axis_columns)
+    values = np.column_stack([table.numbers(column) for column in axis_columns])
+    is_in_g = table.headings[axis_columns[0]].unit == "g"
+    return _as_track(table, time_column, values if is_in_g else values / 1000)
+
+
+def read_times_s(table: "Table", column: int, step_range: StepRange) -> Floats:
+    """A loaded time column in seconds.
+
+    Without a unit in its title, it has the one unit that puts its rows `step_range` apart.
+    """
+    if _holds_clock_times(table, column):
         time_s = table.clock_s(column)
     else:
-        time_s = table.numbers(column)
+        times = table.numbers(column)
         unit = table.headings[column].unit
-        time_s *= _SECONDS_PER.get(unit) or _only_fitting_unit(table, column, time_s, step_range_s)
-    if (blank := np.isnan(time_s)).any():
+        if unit not in _SECONDS_PER:
+            unit = _only_fitting_unit(table, column, times, step_range)
+        time_s = times * _SECONDS_PER[unit]
+
+    blank = np.isnan(time_s)
+    if blank.any():
         raise InputError(f"{table.place(int(blank.argmax()), column)} is empty. Delete that row.")
-    if (backward := np.diff(time_s) < -_BACKWARD_S).any() or time_s[-1] < time_s[0]:
+    backward = np.diff(time_s) < -_MOST_BACKWARD_S
+    if backward.any() or time_s[-1] < time_s[0]:
         raise InputError(
             f"{table.place(int(backward.argmax()) + 1, column)}: time goes backwards. If another "
             "recording begins there, split the file; otherwise sort the rows by time."
@@ -36,61 +83,95 @@ def read_times_s(table: Table, column: int, step_range_s: tuple[float, float]) -
     return time_s
 
 
-def _only_fitting_unit(
-    table: Table, column: int, times: Floats, step_range_s: tuple[float, float]
-) -> float:
-    steps = np.abs(np.diff(times[:2000]))
-    step = np.median(steps[steps > 0]) if (steps > 0).any() else 0
-    counts_rows = step == 1 and step_range_s == SAMPLE_STEP_S
-    for scale in (1.0, 1e-3, 1e-6, 1e-9):
-        if step_range_s[0] <= step * scale <= step_range_s[1] and not counts_rows:
-            return scale
+def has_every_beat(rates: Rates, rr: Floats) -> bool:
+    """Whether there are about as many intervals, in any unit, as the rates beside them imply."""
+    recorded_s = np.minimum(np.diff(rates.time_s), _PAUSE_S)
+    expected_beats = np.nansum(recorded_s * rates.bpm[1:]) / 60
+    return bool((rr > 0).sum() >= _LEAST_SHARE_OF_BEATS * expected_beats)
+
+
+def as_intervals(path: Path, values: Floats, stamps_s: Floats | None) -> Intervals:
+    """Chain intervals from the first stamp, opening a hole wherever the stamps show a pause.
+
+    Args:
+        path: The file, which errors name.
+        values: Intervals in milliseconds or seconds; NaN or 0 in a row without one.
+        stamps_s: Each row's time, if the file has times.
+
+    >>> as_intervals(Path("rr.txt"), np.array([500.0, 750.0]), None).end_s.tolist()
+    [0.5, 1.25]
+    """
+    filled = values > 0
+    rr_s = values[filled]
+    if len(rr_s) and np.median(rr_s) > _LARGEST_RR_IN_SECONDS:
+        rr_s = rr_s / 1000
+    if not len(rr_s) or not SHORTEST_RR_S <= np.median(rr_s) <= LONGEST_RR_S:
+        raise InputError(
+            f"{path}: these are not beat-to-beat intervals in ms or s. Heart rates and ECG "
+            "need a header and a time column, as in 'time (s),hr' or 'time (s),ecg'."
+        )
+    end_s = np.cumsum(rr_s)
+    if stamps_s is not None:
+        end_s = end_s + _shifts_s(stamps_s[filled], end_s, rr_s)
+    return Intervals(end_s, rr_s)
+
+
+def _shifts_s(stamps_s: Floats, end_s: Floats, rr_s: Floats) -> Floats:
+    """What to add to each chained interval's time. It changes only at a pause."""
+    # Apps stamp an interval at its start or at its end; whichever lags more steadily is meant.
+    lags_if_at_end_s = stamps_s - end_s
+    lags_if_at_start_s = lags_if_at_end_s + rr_s
+    lags_s = min(lags_if_at_start_s, lags_if_at_end_s, key=_unsteadiness_s)
+    shift_s = lags_s[0]
+    shifts_s = []
+    for lag_s in lags_s.tolist():
+        if lag_s - shift_s > _PAUSE_S:
+            shift_s = lag_s
+        shifts_s.append(shift_s)
+    return np.array(shifts_s)
+
+
+def _unsteadiness_s(lags_s: Floats) -> float:
+    return float(np.abs(np.diff(lags_s)).sum())
+
+
+def _holds_clock_times(table: "Table", column: int) -> bool:
+    return ":" in table.first_text(column)
+
+
+def _load_samples(table: "Table", time_column: int, value_columns: Sequence[int]) -> None:
+    if _holds_clock_times(table, time_column):
+        table.load([time_column, *value_columns])
+    else:
+        table.load_numbers([time_column, *value_columns])
+
+
+def _only_fitting_unit(table: "Table", column: int, times: Floats, step_range: StepRange) -> str:
+    steps = np.abs(np.diff(times[:_ROWS_TO_JUDGE_UNIT]))
+    steps = steps[steps > 0]
+    step = np.median(steps) if len(steps) else 0
+    may_count_samples = step == 1 and step_range == SAMPLE_STEP_S
+    if not may_count_samples:
+        for unit in _UNITS_LEFT_UNSAID:
+            if step_range.shortest_s <= step * _SECONDS_PER[unit] <= step_range.longest_s:
+                return unit
     raise InputError(
         f"{table.path}: column {table.headings[column].text!r} rises by {step:g} a row, so its "
         "unit is unclear. Put the unit in its title, as in 'time (s)' or 'time (ms)'."
     )
 
 
-def as_track(table: Table, time_column: int, time_s: Floats, values: Floats) -> Track:
-    """The sampling rate is measured from the times, leaving out the pauses."""
+def _as_track(table: "Table", time_column: int, values: Floats) -> Track:
+    """The sampling rate is measured from the times, leaving out the gaps."""
+    time_s = read_times_s(table, time_column, SAMPLE_STEP_S)
     steps_s = np.diff(time_s)
-    if len(steps_s) < 2 or (steps_s <= 0).mean() > 0.02:
+    if len(steps_s) < 2 or (steps_s <= 0).mean() > _MOST_REPEATED_TIMES:
         raise InputError(
             f"{table.path}: the times in column {table.headings[time_column].text!r} are too few "
             "or too coarse to give a sampling rate. A spreadsheet may have rounded them; use the "
             "app's own file."
         )
-    usual = steps_s < 2.5 * np.median(steps_s[:: len(steps_s) // 1000 + 1])
-    return Track(round(1 / float(steps_s.mean(where=usual)), 2), time_s, values)
-
-
-def has_every_beat(time_s: Floats, bpm: Floats, rr: Floats) -> bool:
-    """Whether there are about as many intervals as the rate beside them implies."""
-    beats = np.nansum(np.minimum(np.diff(time_s), _PAUSE_S) * bpm[1:]) / 60
-    return bool((rr > 0).sum() >= 0.9 * beats)
-
-
-def as_intervals(origin: str, values: Floats, stamps_s: Floats | None) -> Intervals:
-    """Chain intervals from the first stamp, opening a hole wherever the stamps show a pause."""
-    filled = values > 0
-    rr_s = values[filled]
-    if len(rr_s) and np.median(rr_s) > _MOST_IN_SECONDS:
-        rr_s = rr_s / 1000
-    if not len(rr_s) or not SHORTEST_RR_S <= np.median(rr_s) <= LONGEST_RR_S:
-        raise InputError(
-            f"{origin}: these are not beat-to-beat intervals in ms or s. Heart rates and ECG "
-            "need a header and a time column, as in 'time (s),hr' or 'time (s),ecg'."
-        )
-    end_s = np.cumsum(rr_s)
-    if stamps_s is None:
-        return Intervals(end_s, rr_s)
-    # Apps stamp an interval at its start or at its end; whichever fits better is meant.
-    stamps_s = stamps_s[filled]
-    lags_s = min(
-        stamps_s - end_s + rr_s, stamps_s - end_s, key=lambda lag: np.abs(np.diff(lag)).sum()
-    )
-    shift_s, shifts_s = lags_s[0], []
-    for lag_s in lags_s.tolist():
-        shift_s = lag_s if lag_s - shift_s > _PAUSE_S else shift_s
-        shifts_s.append(shift_s)
-    return Intervals(end_s + shifts_s, rr_s)
+    stride = len(steps_s) // 1000 + 1  # A thousand steps are enough for their median.
+    usual_step_s = np.median(steps_s[::stride])
+    mean_step_s = float(steps_s.mean(where=steps_s < _GAP_STEPS * usual_step_s))
+    return Track(round(1 / mean_step_s, 2), time_s, values)

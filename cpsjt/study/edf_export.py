@@ -1,73 +1,126 @@
-"""A recording written as EDF+."""
+"""A recording written as EDF+, laid out as `importers.edf_layout` describes."""
 
 import math
 from pathlib import Path
+from typing import NamedTuple
 
 import edfio
 import numpy as np
+from numpy.typing import NDArray
 
 from cpsjt.arrays import Floats
 from cpsjt.files import replacing, safe_name
-from cpsjt.importers.formats.edf import _HIGHEST, _INTERVAL, _LABELS, _LOWEST, _RATE, _TEST
+from cpsjt.importers import edf_layout as layout
 from cpsjt.signals.series import Signals, Track
 from cpsjt.trial.records import RecordedTest
 
+_HIGHEST_DIGITAL = 32767
+_FINEST_STEP = {"uV": 0.5, "mg": 0.5, "s": 2.0**-15}
+_MG_PER_G = 1000
+_GAP_PERIODS = 2.5
+"""Samples that are further apart than this have missing ones between them."""
+
+
+class _Channel(NamedTuple):
+    label: str
+    unit: str
+    rate_hz: int
+    values: Floats
+    """Evenly spaced, with NaN for a missing sample."""
+
 
 def write_edf(path: Path, signals: Signals, test: RecordedTest | None) -> None:
+    """Write a file that imports back to the same features.
+
+    Args:
+        path: The file, which is replaced if it exists.
+        signals: With an ECG in microvolts, and any acceleration in g.
+        test: The set-up and the stop, if this is one of our own tests.
+    """
     assert signals.ecg is not None
-    channels = _channels("ECG", signals.ecg, "uV", 1)
-    channels += _channels("Acc", signals.acc, "mg", 1000) if signals.acc else []
-    whole_s = max(math.ceil(len(values) / rate_hz) for _, _, rate_hz, values in channels)
-    notes = [
-        edfio.EdfAnnotation(round(t - rr, 4), round(rr, 6), _INTERVAL)
-        for t, rr in zip(*signals.intervals, strict=True)
-    ]
-    notes += [
-        edfio.EdfAnnotation(round(time_s, 4), None, f"{_RATE}{bpm:g}")
-        for time_s, bpm in zip(*signals.rates, strict=True)
-        if math.isfinite(bpm)
-    ]
-    edf_signals = [_signal(*channel, whole_s) for channel in channels]
+    channels = _channels(signals.ecg, layout.ECG, "uV", scale=1)
+    if signals.acc:
+        channels += _channels(signals.acc, layout.ACC, "mg", scale=_MG_PER_G)
+    duration_s = max(math.ceil(len(channel.values) / channel.rate_hz) for channel in channels)
+    notes = _strap_notes(signals)
     if test:
-        notes.append(edfio.EdfAnnotation(0, None, _TEST + test.model_dump_json()))
-        notes.append(edfio.EdfAnnotation(test.stop.time_s, None, f"stop: {test.stop.reason}"))
-        if (start_s := test.stop.exercise_start_s) is not None:
-            notes.append(edfio.EdfAnnotation(start_s, test.stop.time_s - start_s, "exercise"))
+        notes += _test_notes(test)
+    edf_signals = [_digitised(channel, duration_s) for channel in channels]
     edf = edfio.Edf(edf_signals, data_record_duration=1, annotations=notes)
     if test:
-        edf.patient = edfio.Patient(code=safe_name(test.setup.participant.id))
         started = test.setup.started_at
+        edf.patient = edfio.Patient(code=safe_name(test.setup.participant.id))
         edf.recording = edfio.Recording(startdate=started.date(), additional=[test.setup.source])
         edf.starttime = started.time().replace(microsecond=0)
     with replacing(path) as partial:
         edf.write(partial)
 
 
-def _channels(
-    name: str, track: Track, unit: str, scale: float
-) -> list[tuple[str, str, int, Floats]]:
+def _strap_notes(signals: Signals) -> list[edfio.EdfAnnotation]:
+    notes = []
+    for end_s, rr_s in zip(signals.intervals.end_s, signals.intervals.rr_s, strict=True):
+        start_s = round(end_s - rr_s, 4)
+        notes.append(edfio.EdfAnnotation(start_s, round(rr_s, 6), layout.INTERVAL_TEXT))
+    for time_s, bpm in zip(signals.rates.time_s, signals.rates.bpm, strict=True):
+        if math.isfinite(bpm):
+            text = f"{layout.RATE_PREFIX}{bpm:g}"
+            notes.append(edfio.EdfAnnotation(round(time_s, 4), None, text))
+    return notes
+
+
+def _test_notes(test: RecordedTest) -> list[edfio.EdfAnnotation]:
+    notes = [
+        edfio.EdfAnnotation(0, None, layout.TEST_PREFIX + test.model_dump_json()),
+        edfio.EdfAnnotation(test.stop.time_s, None, f"stop: {test.stop.reason}"),
+    ]
+    start_s = test.stop.exercise_start_s
+    if start_s is not None:
+        notes.append(edfio.EdfAnnotation(start_s, test.stop.time_s - start_s, "exercise"))
+    return notes
+
+
+def _channels(track: Track, labels: layout.Channels, unit: str, scale: float) -> list[_Channel]:
+    """A channel for each axis, multiplied by `scale` into `unit`, and one for their clock."""
     rate_hz = round(track.rate_hz)
-    steps = np.diff(track.times_s, prepend=0) * rate_hz
-    slots = np.cumsum(np.where(steps > 2.5, steps.round(), 1).astype(int))
-    slots -= slots[0] if steps[0] <= 2.5 else 0
-    columns = np.full((slots[-1] + 1, len(_LABELS[name]) + 1), np.nan)
-    columns[slots, :-1] = scale * track.values.reshape(len(slots), -1)
-    columns[slots, -1] = track.times_s - slots / rate_hz
-    labels = [(label, unit) for label in _LABELS[name]] + [(f"{name} clock", "s")]
-    return [(*label, rate_hz, columns[:, i]) for i, label in enumerate(labels)]
+    slots = _slots(track.times_s, rate_hz)
+    axes = scale * track.values.reshape(len(slots), -1).T
+    channels = [
+        _Channel(label, unit, rate_hz, _spread(values, slots))
+        for label, values in zip(labels.axes, axes, strict=True)
+    ]
+    lateness_s = track.times_s - slots / rate_hz
+    channels.append(_Channel(labels.clock, "s", rate_hz, _spread(lateness_s, slots)))
+    return channels
 
 
-def _signal(label: str, unit: str, rate_hz: int, values: Floats, whole_s: int) -> edfio.EdfSignal:
+def _slots(times_s: Floats, rate_hz: int) -> NDArray[np.int64]:
+    """Each sample's place among evenly spaced ones: the next place, unless a gap comes first."""
+    periods = np.diff(times_s, prepend=0) * rate_hz
+    follows_gap = periods > _GAP_PERIODS
+    advances = np.where(follows_gap, periods.round(), 1).astype(np.int64)
+    if not follows_gap[0]:
+        advances[0] = 0
+    return np.cumsum(advances)
+
+
+def _spread(values: Floats, slots: NDArray[np.int64]) -> Floats:
+    spread = np.full(slots[-1] + 1, np.nan)
+    spread[slots] = values
+    return spread
+
+
+def _digitised(channel: _Channel, duration_s: int) -> edfio.EdfSignal:
     # Steps of a power of two keep whole microvolts and milli-g exact.
-    largest = max(float(np.nanmax(np.abs(values))), 1.0)
-    step = 2.0 ** math.ceil(math.log2(largest / _HIGHEST))
-    step = max(step, 2.0**-15 if unit == "s" else 0.5)
-    digital = np.full(whole_s * rate_hz, _LOWEST, np.int16)
-    digital[: len(values)] = np.nan_to_num((values / step).round(), nan=_LOWEST)
+    largest = max(float(np.nanmax(np.abs(channel.values))), 1.0)
+    step = 2.0 ** math.ceil(math.log2(largest / _HIGHEST_DIGITAL))
+    step = max(step, _FINEST_STEP[channel.unit])
+    counts = np.nan_to_num((channel.values / step).round(), nan=layout.MISSING_SAMPLE)
+    digital = np.full(duration_s * channel.rate_hz, layout.MISSING_SAMPLE, np.int16)
+    digital[: len(counts)] = counts
     return edfio.EdfSignal.from_digital(
         digital,
-        rate_hz,
-        label=label,
-        physical_dimension=unit,
-        physical_range=(_LOWEST * step, _HIGHEST * step),
+        channel.rate_hz,
+        label=channel.label,
+        physical_dimension=channel.unit,
+        physical_range=(layout.MISSING_SAMPLE * step, _HIGHEST_DIGITAL * step),
     )

@@ -8,15 +8,19 @@ from pathlib import Path
 
 from cpsjt.errors import InputError
 from cpsjt.files import SESSION_SUFFIX, check_readable
+from cpsjt.importers.reader import Recording
+from cpsjt.importers.registry import SUFFIXES, import_recording
 from cpsjt.sessions.session import Session, is_session, open_session
-from cpsjt.signals.series import Signals
 from cpsjt.trial.analysis import Analysis, Declared, analyse_import, analyse_test, decode_log
-from cpsjt.trial.records import RecordedTest, Source
+from cpsjt.trial.records import Source
 from cpsjt.trial.result import ESTIMATE_FLAGS, Flag, Result
 
 LONGEST_RECORDING_H = 48
-IN_FOLDERS = (SESSION_SUFFIX, ".txt", ".csv", ".tsv", ".edf", ".hea", ".rr")
-_SIBLING = re.compile(r"(.*?)(?:_(\d{8}_\d{6}))?_(ECG|ACC|RR|HR)", re.IGNORECASE)
+IN_FOLDERS = (SESSION_SUFFIX, *SUFFIXES)
+_WFDB_PARTS = (".dat", ".atr")
+_SIBLING = re.compile(
+    r"(?P<name>.*?)(?:_(?P<stamp>\d{8}_\d{6}))?_(?P<kind>ECG|ACC|RR|HR)", re.IGNORECASE
+)
 _SIBLINGS_START_WITHIN_S = 120
 _FEATURES = (
     "peak_hr_bpm",
@@ -32,13 +36,9 @@ _FEATURES = (
 
 
 @dataclass(frozen=True)
-class Recording:
-    signals: Signals
-    started_at: str | None = None
-    test: RecordedTest | None = None
-    """Set for one of our own tests, whose phases are known."""
-    simulated: bool = False
-    """For another format that says so."""
+class LoadedRecording(Recording):
+    """A recording, with the session that it came from if it is not another app's."""
+
     session: Session | None = None
 
 
@@ -46,18 +46,19 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
     """The files named, and those that may be recordings in the folders named, each once."""
     found: list[Path] = []
     for path in paths:
-        inside = sorted(path.rglob("*")) if path.is_dir() else []
-        found += [
-            file
-            for file in inside
-            if file.suffix.lower() in IN_FOLDERS
-            and not file.name.startswith(".")
-            and file.is_file()
-        ]
-        if not path.is_dir():
-            header = path.with_suffix(".hea") if path.suffix in (".dat", ".atr") else path
-            found.append(header if header.exists() else path)
-    return list({file.resolve(): file for file in found}.values())
+        if path.is_dir():
+            found += filter(_may_be_recording, sorted(path.rglob("*")))
+        elif path.suffix in _WFDB_PARTS and path.with_suffix(".hea").exists():
+            found.append(path.with_suffix(".hea"))
+        else:
+            found.append(path)
+    by_real_path = {file.resolve(): file for file in found}
+    return list(by_real_path.values())
+
+
+def _may_be_recording(path: Path) -> bool:
+    is_hidden = path.name.startswith(".")
+    return path.suffix.lower() in IN_FOLDERS and not is_hidden and path.is_file()
 
 
 @dataclass
@@ -72,11 +73,19 @@ class _Siblings:
     @property
     def files(self) -> list[Path]:
         """The ECG first."""
-        return [self.by_kind[kind] for kind in sorted(self.by_kind, key=lambda k: k != "ECG")]
+        kinds = sorted(self.by_kind, key=lambda kind: kind != "ECG")
+        return [self.by_kind[kind] for kind in kinds]
 
 
 def group_siblings(files: Iterable[Path]) -> list[list[Path]]:
-    """Polar Sensor Logger writes a file per signal, named for the moment each one began."""
+    """Group the files of each recording, with its ECG first.
+
+    Polar Sensor Logger writes a file per signal, named for the moment each one began.
+
+    >>> groups = group_siblings(map(Path, ["a_RR.txt", "b.edf", "a_ECG.txt"]))
+    >>> [[file.name for file in group] for group in groups]
+    [['a_ECG.txt', 'a_RR.txt'], ['b.edf']]
+    """
     groups: list[_Siblings] = []
     by_name: dict[tuple[Path, str], list[_Siblings]] = {}
     for file in files:
@@ -84,9 +93,11 @@ def group_siblings(files: Iterable[Path]) -> list[list[Path]]:
         if not match:
             groups.append(_Siblings(0.0, {"": file}))
             continue
-        started_s, kind = _seconds(match[2]), match[3].upper()
-        namesakes = by_name.setdefault((file.parent, match[1].lower()), [])
-        group = next((g for g in reversed(namesakes) if g.has_room_for(kind, started_s)), None)
+        started_s = _stamp_s(match["stamp"])
+        kind = match["kind"].upper()
+        namesakes = by_name.setdefault((file.parent, match["name"].lower()), [])
+        with_room = (each for each in reversed(namesakes) if each.has_room_for(kind, started_s))
+        group = next(with_room, None)
         if group is None:
             group = _Siblings(started_s, {})
             groups.append(group)
@@ -95,30 +106,36 @@ def group_siblings(files: Iterable[Path]) -> list[list[Path]]:
     return [group.files for group in groups]
 
 
-def _seconds(stamp: str | None) -> float:
+def _stamp_s(stamp: str | None) -> float:
+    """The time in a file's name, in seconds. Names without a valid one all count as 0."""
     try:
-        return (datetime.strptime(stamp or "", "%Y%m%d_%H%M%S") - datetime.min).total_seconds()
+        started = datetime.strptime(stamp or "", "%Y%m%d_%H%M%S")
     except ValueError:
         return 0.0
+    return (started - datetime.min).total_seconds()
 
 
-def load_recording(files: Sequence[Path]) -> Recording:
-    """One file, or the sibling files of one recording."""
+def load_recording(files: Sequence[Path]) -> LoadedRecording:
+    """Read a session or another app's recording.
+
+    Args:
+        files: One file, or one of the groups that `group_siblings` returns.
+    """
     path = files[0]
     check_readable(path)
     if is_session(path) or path.suffix == SESSION_SUFFIX:
         session = open_session(path)
         signals = decode_log(session.entries(ticks=False))
-        return Recording(signals, test=session.test, session=session)
-    from cpsjt.importers import import_recording
+        return LoadedRecording(signals, test=session.test, session=session)
 
-    recording = Recording(*import_recording(files))
-    if recording.signals.end_s > LONGEST_RECORDING_H * 3600:
+    recording = import_recording(files)
+    length_h = recording.signals.end_s / 3600
+    if length_h > LONGEST_RECORDING_H:
         raise InputError(
-            f"{path} spans {recording.signals.end_s / 3600:.0f} hours; the limit is "
-            f"{LONGEST_RECORDING_H}. Check its time column, or cut it to the test."
+            f"{path} spans {length_h:.0f} hours; the limit is {LONGEST_RECORDING_H}. "
+            "Check its time column, or cut it to the test."
         )
-    return recording
+    return LoadedRecording(**vars(recording))
 
 
 def analyse(files: Sequence[Path], declared: Declared | None = None) -> Analysis:

@@ -1,70 +1,114 @@
-"""EDF and EDF+, in and out.
-
-EDF samples are evenly spaced and a strap's are not quite. So each signal is written sample for
-sample at its nominal rate, beside a channel that holds how far its true time is from that.
-"""
+"""EDF and continuous EDF+: anyone's ECG, or all that `cpsjt export` wrote."""
 
 import warnings
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import edfio
 import numpy as np
-from pydantic import ValidationError
 
 from cpsjt.errors import InputError
-from cpsjt.importers.formats.physionet import ecg_lead, microvolts_per
+from cpsjt.importers import edf_layout as layout
+from cpsjt.importers.leads import ecg_lead, microvolts_per
+from cpsjt.importers.reader import Evidence, InputFile, Reader, Recording
 from cpsjt.signals.series import Intervals, Rates, Signals, Track
 from cpsjt.trial.records import RecordedTest
 
-_LOWEST, _HIGHEST = -32768, 32767
-"""The lowest digital value marks a missing sample."""
-_LABELS = {"ECG": ["ECG"], "Acc": ["Acc X", "Acc Y", "Acc Z"]}
-_TEST, _INTERVAL, _RATE = "cpsjt test ", "strap interval", "strap rate "
+if TYPE_CHECKING:
+    from edfio import Edf, EdfAnnotation
+
+_VERSION_FIELD = b"0       "
+_START_FIELDS = slice(168, 184)
+"""Where the header has the start, as dd.mm.yyhh.mm.ss."""
+_G_PER_MG = 1e-3
 
 
-def read_edf(path: Path) -> tuple[Signals, str | None, RecordedTest | None]:
-    try:
-        with warnings.catch_warnings(action="error", category=UserWarning):
-            edf = edfio.read_edf(path, lazy_load_data=False, header_encoding="latin-1")
-        return _contents(path, edf)
-    except InputError:
-        raise
-    except (ValueError, IndexError, ZeroDivisionError, UserWarning, ValidationError) as error:
-        cause = str(error).splitlines()[0]
-        raise InputError(f"{path} cannot be read as EDF ({cause}). Export it again.") from error
+class EdfReader(Reader):
+    evidence = Evidence.SIGNATURE
+    suffixes = (".edf",)
+
+    def recognises(self, file: InputFile) -> bool:
+        return file.head.startswith(_VERSION_FIELD) and file.head[_START_FIELDS].count(b".") == 4
+
+    def read(self, file: InputFile) -> Recording:
+        import edfio
+
+        try:
+            # edfio only warns of a file that was cut short.
+            with warnings.catch_warnings(action="error", category=UserWarning):
+                edf = edfio.read_edf(file.path, lazy_load_data=False, header_encoding="latin-1")
+            return _recording(file.path, edf)
+        except InputError:
+            raise
+        except (ValueError, IndexError, ZeroDivisionError, UserWarning) as error:
+            cause = str(error).splitlines()[0]
+            raise InputError(
+                f"{file.path} cannot be read as EDF ({cause}). Export it again."
+            ) from error
 
 
-def _contents(path: Path, edf: edfio.Edf) -> tuple[Signals, str | None, RecordedTest | None]:
+def _recording(path: Path, edf: "Edf") -> Recording:
     if not edf.is_continuous:
         raise InputError(
             f"{path} is discontinuous (EDF+D). Convert it to EDF+C, as EDFbrowser can."
         )
     lead = edf.signals[ecg_lead(path, edf.labels)]
-    ecg = _track(edf, [lead.label], "ECG clock", microvolts_per(lead.physical_dimension))
-    acc = _track(edf, _LABELS["Acc"], "Acc clock", 1e-3) if "Acc clock" in edf.labels else None
+    lead_channels = layout.ECG._replace(axes=(lead.label,))
+    ecg = _track(edf, lead_channels, microvolts_per(lead.physical_dimension))
+    acc = None
+    if layout.ACC.clock in edf.labels:
+        acc = _track(edf, layout.ACC, _G_PER_MG)
     notes = edf.annotations
-    intervals = [
-        (n.onset + n.duration, n.duration) for n in notes if n.text == _INTERVAL and n.duration
+    signals = Signals(ecg, acc, _intervals(notes), _rates(notes))
+    return Recording(signals, started_at=_started_at(edf), test=_test(notes))
+
+
+def _track(edf: "Edf", channels: layout.Channels, scale: float) -> Track:
+    axes = [edf.signals[edf.labels.index(label)] for label in channels.axes]
+    rate_hz = axes[0].sampling_frequency
+    values = scale * np.column_stack([axis.data for axis in axes])
+    if len(axes) == 1:
+        values = values[:, 0]
+    nominal_s = np.arange(len(values)) / rate_hz
+    if channels.clock not in edf.labels:
+        return Track(rate_hz, nominal_s, values)
+    clock = edf.get_signal(channels.clock)
+    times_s = nominal_s + clock.data
+    present = clock.digital != layout.MISSING_SAMPLE
+    return Track(rate_hz, times_s[present], values[present])
+
+
+def _intervals(notes: Sequence["EdfAnnotation"]) -> Intervals:
+    pairs = [
+        (note.onset + note.duration, note.duration)
+        for note in notes
+        if note.text == layout.INTERVAL_TEXT and note.duration
     ]
-    rates = [(n.onset, float(n.text[len(_RATE) :])) for n in notes if n.text.startswith(_RATE)]
-    tests = [n.text[len(_TEST) :] for n in notes if n.text.startswith(_TEST)]
+    return Intervals.from_pairs(sorted(pairs))
+
+
+def _rates(notes: Sequence["EdfAnnotation"]) -> Rates:
+    pairs = [
+        (note.onset, float(note.text.removeprefix(layout.RATE_PREFIX)))
+        for note in notes
+        if note.text.startswith(layout.RATE_PREFIX)
+    ]
+    return Rates.from_pairs(pairs)
+
+
+def _test(notes: Sequence["EdfAnnotation"]) -> RecordedTest | None:
+    for note in notes:
+        if note.text.startswith(layout.TEST_PREFIX):
+            return RecordedTest.model_validate_json(note.text.removeprefix(layout.TEST_PREFIX))
+    return None
+
+
+def _started_at(edf: "Edf") -> str | None:
     try:
-        started_at = datetime.combine(edf.startdate, edf.starttime).isoformat(timespec="seconds")
+        return datetime.combine(edf.startdate, edf.starttime).isoformat(timespec="seconds")
     except ValueError:  # The date was anonymised.
-        started_at = None
-    signals = Signals(ecg, acc, Intervals.from_pairs(sorted(intervals)), Rates.from_pairs(rates))
-    return signals, started_at, RecordedTest.model_validate_json(tests[0]) if tests else None
+        return None
 
 
-def _track(edf: edfio.Edf, labels: list[str], clock_label: str, scale: float) -> Track:
-    channels = [edf.signals[edf.labels.index(label)] for label in labels]
-    values = scale * np.column_stack([channel.data for channel in channels])
-    times_s = np.arange(len(values)) / channels[0].sampling_frequency
-    if clock_label in edf.labels:
-        clock = edf.get_signal(clock_label)
-        present = clock.digital != _LOWEST
-        times_s, values = (times_s + clock.data)[present], values[present]
-    return Track(
-        channels[0].sampling_frequency, times_s, values if len(labels) > 1 else values[:, 0]
-    )
+READER = EdfReader()
