@@ -1,7 +1,5 @@
 """The command line. Commands import what they need, so that `--help` and light ones start fast."""
 
-import atexit
-import gc
 import io
 import signal
 import sys

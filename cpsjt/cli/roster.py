@@ -43,28 +43,30 @@ def add(
     from cpsjt.study.people import SEXES
     from cpsjt.study.roster import checked_participant
 
-    given = {"id": participant, "sex": sex and SEXES.get(sex.casefold(), sex), "age_years": age}
-    given |= {
+    if sex:
+        sex = SEXES.get(sex.casefold(), sex)
+    given = {
+        "id": participant,
+        "sex": sex,
+        "age_years": age,
         "height_cm": height_cm,
         "weight_kg": weight_kg,
         "max_hr_bpm": max_hr,
         "ceiling_bpm": ceiling,
+        "lab_vo2max": vo2max,
+        "rate_limiting_medication": medication,
     }
-    given |= {"lab_vo2max": vo2max, "rate_limiting_medication": medication}
-    measured = read_cosmed(cosmed)._asdict() if cosmed else {}
-    (person,) = Study(study).add(
-        [checked_participant(measured | {k: v for k, v in given.items() if v is not None})]
-    )
-    say(
-        ", ".join(
-            f"{name} {value}" for name, value in person.model_dump(exclude_defaults=True).items()
-        )
-    )
+    values = {name: value for name, value in given.items() if value is not None}
+    if cosmed:
+        values = read_cosmed(cosmed)._asdict() | values
+    (person,) = Study(study).add([checked_participant(values)])
+    saved = person.model_dump(exclude_defaults=True)
+    say(", ".join(f"{name} {value}" for name, value in saved.items()))
 
 
 @app.command("import")
 def import_table(
-    table: Annotated[Path, Argument(help="CSV or xlsx.")],
+    table: Annotated[Path, Argument(help="CSV, xlsx or Parquet.")],
     study: options.StudyFolder = options.STUDY,
 ) -> None:
     """Add or update everyone in a table. If any row is refused, nothing changes."""
@@ -72,8 +74,10 @@ def import_table(
     from cpsjt.study.roster import read_roster
 
     roster = read_roster(table)
-    say(f"People imported: {len(Study(study).add(roster.people.values()))}.")
-    if unused := next(iter(roster.other_columns.values()), None):
+    imported = Study(study).add(roster.people.values())
+    say(f"People imported: {len(imported)}.")
+    unused = next(iter(roster.other_columns.values()), None)  # Every row has the same titles.
+    if unused:
         say(f"Columns that were not copied: {', '.join(unused)}.")
 
 
@@ -81,14 +85,16 @@ def import_table(
 def list_people(study: options.StudyFolder = options.STUDY) -> None:
     """Show everyone on the roster."""
     from cpsjt.study.folder import Study
+    from cpsjt.trial.participant import Participant
 
     people = list(Study(study).roster().people.values())
     if not people:
         say(f"{study} has nobody on its roster. Add someone with `cpsjt roster add ID`.")
         return
     rows = [person.model_dump(exclude_defaults=True) for person in people]
-    names = [name for name in type(people[0]).model_fields if any(name in row for row in rows)]
-    print_columns([names, *([_cell(row.get(name, "")) for name in names] for row in rows)])
+    names = [name for name in Participant.model_fields if any(name in row for row in rows)]
+    cells = [[_cell(row.get(name, "")) for name in names] for row in rows]
+    print_columns([names, *cells])
 
 
 def _cell(value: object) -> str:
@@ -113,6 +119,8 @@ def erase(
         say(f"Deleted {path}")
     for path in folder.unreadable:
         say(f"{path} could not be read, so check by hand whether it is theirs.")
-    if folder.model_path.exists() and not any(c.is_used for c in folder.models().calibrations):
+    if folder.model_path.exists() and not any(
+        each.is_used for each in folder.models().calibrations
+    ):
         say("Without them, no fitted model qualifies. Run `cpsjt fit` to check it afresh.")
     say(f"{participant} is erased. Copies outside {study} are not touched.")

@@ -1,6 +1,7 @@
 """People's values in users' tables: what the columns are called, and their units."""
 
 import math
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from cpsjt.errors import InputError
@@ -35,64 +36,96 @@ _SPELLINGS = {
     "hip_cm": "hip",
 }
 SPELLINGS = {field: spellings.split() for field, spellings in _SPELLINGS.items()}
+"""The plain names, as `Heading` gives them, that each field's column may have."""
 FIELD_OF = {spelling: field for field, spellings in SPELLINGS.items() for spelling in spellings}
 YES_OR_NO = ("rate_limiting_medication", "mother_overweight")
 
-_PER_MINUTE = ("", "bpm", "beatsmin", "1min", "min", "cpet", "lab", "measured")
-_TIMES_S = {"": 1.0, "s": 1.0, "min": 60.0}
-_LENGTHS_CM = {"": 1, "cm": 1, "m": 100, "mm": 0.1, "in": 2.54}
+# Anything else in brackets, such as "predicted", could pass a guess off as a measurement.
+_BPM_PER = dict.fromkeys(("", "bpm", "beatsmin", "1min", "min", "cpet", "lab", "measured"), 1.0)
+_SECONDS_PER = {"": 1.0, "s": 1.0, "min": 60.0}
+_CM_PER = {"": 1, "cm": 1, "m": 100, "mm": 0.1, "in": 2.54}
 _SCALES: dict[str, dict[str, float]] = {
     "weight_kg": {"": 1, "kg": 1, "lb": 0.45359237},
     "age_years": {"": 1, "years": 1, "y": 1, "yr": 1, "months": 1 / 12},
     "lab_vo2max": {"": 1, "mlkgmin": 1, "mlminkg": 1, "mlkg1min1": 1, "min": 1},
-    # Anything else in brackets, such as "predicted", could pass a guess off as a measurement.
-    **dict.fromkeys(("max_hr_bpm", "ceiling_bpm"), dict.fromkeys(_PER_MINUTE, 1.0)),
-    **dict.fromkeys(("start_s", "end_s"), _TIMES_S),
+    "max_hr_bpm": _BPM_PER,
+    "ceiling_bpm": _BPM_PER,
+    "start_s": _SECONDS_PER,
+    "end_s": _SECONDS_PER,
     "distance_m": {"": 1, "m": 1, "km": 1000},
-    **dict.fromkeys(("height_cm", "waist1_cm", "waist2_cm", "hip_cm"), _LENGTHS_CM),
+    "height_cm": _CM_PER,
+    "waist1_cm": _CM_PER,
+    "waist2_cm": _CM_PER,
+    "hip_cm": _CM_PER,
 }
+"""By field, the factor from each unit that a title may give to the field's own."""
 _UNIT_WORDS = {"lab_vo2max": "mL/kg/min", "ceiling_bpm": "bpm"}
+
 SEXES = dict.fromkeys(["m", "male", "man", "boy"], "M")
 SEXES |= dict.fromkeys(["f", "female", "woman", "girl", "w"], "F")
 _ANSWERS = dict.fromkeys(["yes", "y", "true", "1", "1.0", "x"], True)
 _ANSWERS |= dict.fromkeys(["no", "n", "false", "0", "0.0", "none"], False)
+_SEX_IF_ASKED_MALE = {word: "M" if is_yes else "F" for word, is_yes in _ANSWERS.items()}
+_UNANSWERED = ("", "na", "n/a", "-")
 
 Value = str | float | bool | None
 
 
 def read_field(table: "Table", column: int, field: str) -> list[Value]:
-    """A column's values in the field's own unit; None where a cell is blank."""
-    heading = table.headings[column]
+    """A loaded column's values in the field's own unit; None where a cell is blank.
+
+    For example, 1.65 under `Height (m)` is 165.0 when it is read as the field `height_cm`.
+    """
     if field == "id":
-        return [text or None for text in table.texts(column)]
-    if field == "sex" and heading.name == "male":
-        return _words(table, column, {k: "M" if v else "F" for k, v in _ANSWERS.items()}, "1 or 0")
+        return read_texts(table, column)
+    if field == "sex" and table.headings[column].name == "male":
+        return _read_words(table, column, _SEX_IF_ASKED_MALE, "1 or 0")
     if field == "sex":
-        return _words(table, column, SEXES, "M or F")
+        return _read_words(table, column, SEXES, "M or F")
     if field in YES_OR_NO:
-        return _words(table, column, _ANSWERS, "yes or no")
-    scale = _SCALES[field].get(heading.unit) if field in _SCALES else 1
-    if scale is None and field == "max_hr_bpm":
+        return _read_words(table, column, _ANSWERS, "yes or no")
+    if field == "ceiling_bpm":
+        _refuse_unknown_ceiling(table, column)
+    scale = _scale(table, column, field)
+    numbers = table.numbers(column).tolist()
+    return [None if math.isnan(number) else round(number * scale, 6) for number in numbers]
+
+
+def read_texts(table: "Table", column: int) -> list[Value]:
+    """A loaded column's cells as they are written; None where one is empty."""
+    return [text or None for text in table.texts(column)]
+
+
+def _scale(table: "Table", column: int, field: str) -> float:
+    if field not in _SCALES:
+        return 1
+    heading = table.headings[column]
+    if heading.unit in _SCALES[field]:
+        return _SCALES[field][heading.unit]
+    if field == "max_hr_bpm":
         raise InputError(
             f"{table.path}, column {heading.text!r}: max HR must be measured in a laboratory. If "
             "it was, title the column 'max HR'. If not, remove it, and the limit comes from age."
         )
-    if field == "ceiling_bpm" and "?" in (texts := table.texts(column)):
+    units = _UNIT_WORDS.get(field) or ", ".join(unit for unit in _SCALES[field] if unit)
+    raise InputError(f"{table.path}, column {heading.text!r}: unknown unit. Use {units}.")
+
+
+def _refuse_unknown_ceiling(table: "Table", column: int) -> None:
+    """Elsewhere a question mark is a blank, but here that would mean no ceiling."""
+    texts = table.texts(column)
+    if "?" in texts:
         place = table.place(texts.index("?"), column)
         raise InputError(f"{place}: find out the ceiling, or empty the cell if there is none.")
-    if scale is None:
-        units = _UNIT_WORDS.get(field) or ", ".join(filter(None, _SCALES[field]))
-        raise InputError(f"{table.path}, column {heading.text!r}: unknown unit. Use {units}.")
-    return [None if math.isnan(v) else round(v * scale, 6) for v in table.numbers(column).tolist()]
 
 
-def _words(
-    table: "Table", column: int, meanings: dict[str, str] | dict[str, bool], wanted: str
+def _read_words(
+    table: "Table", column: int, meanings: Mapping[str, Value], wanted: str
 ) -> list[Value]:
     values: list[Value] = []
     for row, text in enumerate(table.texts(column)):
         word = text.casefold()
-        if word not in meanings and word not in ("", "na", "n/a", "-"):
+        if word not in meanings and word not in _UNANSWERED:
             raise InputError(
                 f"{table.place(row, column)}: {text!r} is not understood. Write {wanted}."
             )
