@@ -15,6 +15,9 @@ from cpsjt.vo2max.measures import DERIVED, Measures
 MOST_ROWS = 100_000
 MOST_CATEGORIES = 12
 
+_NOT_MEASURES = ("id", "lab_vo2max", "rate_limiting_medication")
+_MALE_CODES: dict[object, float] = {"M": 1.0, "F": 0.0, None: np.nan}
+
 
 class Columns:
     """A table's columns as numbers, under their own titles or cpsjt's names for them."""
@@ -25,16 +28,25 @@ class Columns:
             raise InputError(f"{table.path} has {len(table)} rows; the limit is {MOST_ROWS}.")
         self.table = table
         self.fields = {
-            FIELD_OF.get(h.name, h.name): i for i, h in enumerate(table.headings) if h.name
+            FIELD_OF.get(heading.name, heading.name): column
+            for column, heading in enumerate(table.headings)
+            if heading.name
         }
 
     def index(self, title: str) -> int | None:
-        wanted, headings = Heading.parse(title), self.table.headings
-        same = [i for i, heading in enumerate(headings) if heading.name == wanted.name]
-        exact = [i for i in same if headings[i].unit == wanted.unit]
-        return next(iter(exact or same), self.fields.get(FIELD_OF.get(wanted.name, "")))
+        """The column with this title: in the same unit, in any unit, or else by a synonym."""
+        wanted = Heading.parse(title)
+        headings = self.table.headings
+        same_name = [i for i, heading in enumerate(headings) if heading.name == wanted.name]
+        same_unit = [i for i in same_name if headings[i].unit == wanted.unit]
+        if same_unit:
+            return same_unit[0]
+        if same_name:
+            return same_name[0]
+        return self.fields.get(FIELD_OF.get(wanted.name, ""))
 
     def require(self, title: str) -> int:
+        """As `index`, with an error that lists the columns if there is none."""
         if (column := self.index(title)) is None:
             titles = ", ".join(heading.text for heading in self.table.headings)
             raise InputError(f"{self.table.path} has no column {title!r}. It has: {titles}.")
@@ -44,45 +56,52 @@ class Columns:
         """One array for a number, a sex or a yes; one for each further category otherwise."""
         heading = self.table.headings[column]
         field = FIELD_OF.get(heading.name)
-        if field == "sex" and (heading.name == "male" or not self.table.is_numeric(column)):
-            codes = {"M": 1.0, "F": 0.0, None: np.nan}
-            return {
-                "male": np.array(
-                    [codes[str(v) if v else None] for v in read_field(self.table, column, field)]
-                )
-            }
-        if field == "sex":  # Coded as numbers; which is which makes no difference to a fit.
-            return {"male": (values := self.table.numbers(column)) - np.nanmin(values)}
+        if field == "sex":
+            return {"male": self._encoded_sex(column)}
         if field in DEMOGRAPHICS or field == "mother_overweight":
             return {field: np.array(read_field(self.table, column, field), dtype=np.float64)}
         if self.table.is_numeric(column):
-            return {"bmi" if heading.name == "bmi" else heading.text: self.table.numbers(column)}
+            name = "bmi" if heading.name == "bmi" else heading.text
+            return {name: self.table.numbers(column)}
+        return self._encoded_categories(column)
+
+    def _encoded_sex(self, column: int) -> Floats:
+        if self.table.headings[column].name != "male" and self.table.is_numeric(column):
+            # Which number is which sex makes no difference to a fit.
+            codes = self.table.numbers(column)
+            return np.asarray(codes - np.nanmin(codes))
+        return np.array([_MALE_CODES[sex] for sex in read_field(self.table, column, "sex")])
+
+    def _encoded_categories(self, column: int) -> dict[str, Floats]:
+        title = self.table.headings[column].text
         texts = np.array([text.casefold() for text in self.table.texts(column)])
         levels = sorted(set(texts) - {""})
         if len(levels) > MOST_CATEGORIES:
-            raise InputError(f"column {heading.text!r} is text with {len(levels)} different values")
+            raise InputError(f"column {title!r} is text with {len(levels)} different values")
+        if len(levels) > 1:
+            levels = levels[1:]  # The first is the reference.
         return {
-            f"{heading.text}={level}": np.where(texts == "", np.nan, texts == level)
-            for level in levels[1:] or levels
+            f"{title}={level}": np.where(texts == "", np.nan, texts == level) for level in levels
         }
 
     def people(self) -> list[Measures]:
         """Each row's measurements, in the units of the equations."""
-        rows = [Measures() for _ in range(len(self.table))]
+        people = [Measures() for _ in range(len(self.table))]
         for field, column in self.fields.items():
-            if field not in ("id", "lab_vo2max", "rate_limiting_medication") and (
-                field in SPELLINGS or field in DERIVED
-            ):
-                for row, value in zip(rows, read_field(self.table, column, field), strict=True):
-                    if value is not None:
-                        row.update(
-                            {"male": float(value == "M")}
-                            if field == "sex"
-                            else {field: float(value)}
-                        )
-        return rows
+            is_known = field in SPELLINGS or field in DERIVED
+            if not is_known or field in _NOT_MEASURES:
+                continue
+            for person, value in zip(people, read_field(self.table, column, field), strict=True):
+                if value is None:
+                    continue
+                if field == "sex":
+                    person["male"] = _MALE_CODES[value]
+                else:
+                    person[field] = float(value)
+        return people
 
     def derived(self, name: str) -> Floats | None:
+        """A measure that follows from others, such as `bmi`; None if no row has them."""
         values = np.full(len(self.table), np.nan)
         for row, person in enumerate(self.people()):
             with suppress(KeyError):

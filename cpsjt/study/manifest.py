@@ -1,16 +1,21 @@
 """Values for each of other apps' recordings, from a table or from the command line."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cpsjt.errors import InputError
-from cpsjt.study.people import SPELLINGS, read_field
+from cpsjt.study.people import SPELLINGS, Value, read_field, read_texts
 from cpsjt.study.protocols import load_protocol
+from cpsjt.tables.cells import Heading
 from cpsjt.trial.participant import MAX_HR_RANGE_BPM
 from cpsjt.trial.protocol import BUNDLED, Protocol
 from cpsjt.trial.records import StopReason
+
+if TYPE_CHECKING:
+    from cpsjt.tables.reading import Table
 
 _COLUMNS = {
     "file": ["file", "filename", "path", "filepath", "recording"],
@@ -21,11 +26,14 @@ _COLUMNS = {
     "stop_reason": ["stopreason"],
     "protocol": ["protocol"],
 }
+_NUMBER_FIELDS = ("max_hr_bpm", "start_s", "end_s")
 _LIKE_A_SETTING = re.compile(r"(?<![a-z])(start|end|stop|max|protocol)(?![a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Overrides:
+    """What a user says of a recording that its file does not. None is not said."""
+
     participant: str | None = None
     max_hr_bpm: float | None = None
     start_s: float | None = None
@@ -41,38 +49,32 @@ class Overrides:
             )
 
     def updated_by(self, other: "Overrides") -> "Overrides":
-        return replace(
-            self, **{name: value for name, value in vars(other).items() if value is not None}
-        )
+        """These values, with any that `other` gives in their place."""
+        given = {name: value for name, value in vars(other).items() if value is not None}
+        return replace(self, **given)
 
 
 def read_manifest(path: Path) -> dict[Path, Overrides]:
-    """By file. Relative paths start from the manifest's folder."""
+    """Each row's values, by its file. Relative paths start from the manifest's folder.
+
+    Example::
+
+        read_manifest(Path("logs/manifest.csv"))[Path("logs/a.txt")].max_hr_bpm
+    """
     from cpsjt.tables.reading import Document
 
-    table = Document(path).table(lambda headings: any(h.name in _COLUMNS["file"] for h in headings))
+    table = Document(path).table(_has_file_column)
     if table is None:
         raise InputError(f"{path} has no 'file' column. Its columns may be: {', '.join(_COLUMNS)}.")
-    known = {name for names in _COLUMNS.values() for name in names}
-    for heading in table.headings:
-        if heading.name not in known and _LIKE_A_SETTING.search(heading.text):
-            raise InputError(
-                f"{path}: column {heading.text!r} would be ignored. Title it one of "
-                f"{', '.join(_COLUMNS)}, or else 'notes'."
-            )
+    _refuse_misspelt_columns(table)
     table.load()
-    columns = {
-        field: read_field(table, column, field if field.endswith(("_s", "_bpm")) else "id")
-        for field, names in _COLUMNS.items()
-        if (column := table.find(names)) is not None
-    }
+    columns = _read_columns(table)
     manifest: dict[Path, Overrides] = {}
     for row in range(len(table)):
-        values: dict[str, Any] = {
-            field: cells[row] for field, cells in columns.items() if cells[row] is not None
-        }
+        values = {field: cells[row] for field, cells in columns.items() if cells[row] is not None}
+        name = str(values.pop("file", "")).replace("\\", "/")
+        file = path.parent / name
         try:
-            file = path.parent / values.pop("file", "").replace("\\", "/")
             if file == path.parent or file in manifest:
                 raise InputError("Each row must name a file, and no file may come twice.")
             manifest[file] = overrides_from(path.parent, **values)
@@ -81,14 +83,53 @@ def read_manifest(path: Path) -> dict[Path, Overrides]:
     return manifest
 
 
+def _has_file_column(headings: Sequence[Heading]) -> bool:
+    return any(heading.name in _COLUMNS["file"] for heading in headings)
+
+
+def _refuse_misspelt_columns(table: "Table") -> None:
+    known = {name for names in _COLUMNS.values() for name in names}
+    for heading in table.headings:
+        if heading.name not in known and _LIKE_A_SETTING.search(heading.text):
+            raise InputError(
+                f"{table.path}: column {heading.text!r} would be ignored. Title it one of "
+                f"{', '.join(_COLUMNS)}, or else 'notes'."
+            )
+
+
+def _read_columns(table: "Table") -> dict[str, list[Value]]:
+    columns = {}
+    for field, names in _COLUMNS.items():
+        column = table.find(names)
+        if column is None:
+            continue
+        if field in _NUMBER_FIELDS:
+            columns[field] = read_field(table, column, field)
+        else:
+            columns[field] = read_texts(table, column)
+    return columns
+
+
 def overrides_from(folder: Path = Path(), **values: Any) -> Overrides:
-    """From plain values. A protocol's file is looked for from `folder`."""
+    """Check plain values, as a manifest, the command line or a Python caller gives them.
+
+    Args:
+        folder: Where the path of a protocol's file starts from.
+        values: The fields of `Overrides`, with `protocol` and `stop_reason` as text.
+
+    >>> overrides_from(stop_reason="Heart rate").stop_reason.value
+    'heart_rate'
+    """
     if protocol := values.get("protocol"):
-        bundled = str(protocol).lower() in BUNDLED
-        values["protocol"] = load_protocol(protocol if bundled else folder / protocol)
+        is_bundled = str(protocol).lower() in BUNDLED
+        values["protocol"] = load_protocol(protocol if is_bundled else folder / protocol)
     if reason := values.get("stop_reason"):
-        word = reason.lower().replace(" ", "_").replace("-", "_")
-        if word not in list(StopReason):
-            raise InputError(f"{reason!r} is no stop reason. Use one of: {', '.join(StopReason)}.")
-        values["stop_reason"] = StopReason(word)
+        values["stop_reason"] = _stop_reason(reason)
     return Overrides(**values)
+
+
+def _stop_reason(text: str) -> StopReason:
+    word = text.lower().replace(" ", "_").replace("-", "_")
+    if word not in list(StopReason):
+        raise InputError(f"{text!r} is no stop reason. Use one of: {', '.join(StopReason)}.")
+    return StopReason(word)

@@ -5,11 +5,15 @@ import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cpsjt.errors import InputError
 from cpsjt.files import replacing, write_text
 from cpsjt.tables.cells import defuse
 from cpsjt.trial.result import Result
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Row = Mapping[str, object]
 SUFFIXES = (".csv", ".parquet", ".xlsx")
@@ -20,35 +24,64 @@ def result_row(result: Result) -> dict[str, object]:
 
 
 def csv_text(rows: Iterable[Row], columns: Sequence[str]) -> str:
+    """These columns of the rows as CSV, under a header. A missing value is an empty cell.
+
+    >>> csv_text([{"id": "=1", "valid": True}], ["id", "age", "valid"]).splitlines()
+    ['id,age,valid', "'=1,,true"]
+    """
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(defuse, columns))
-    writer.writerows([_csv_cell(row.get(column)) for column in columns] for row in rows)
+    for row in rows:
+        writer.writerow([_csv_cell(row.get(column)) for column in columns])
     return text.getvalue()
 
 
 def check_table_name(path: Path) -> None:
+    """Raise `InputError` unless `write_table` knows the path's suffix."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"Cannot write {path}. End its name with one of {', '.join(SUFFIXES)}.")
 
 
 def write_table(path: Path, rows: Sequence[Row]) -> None:
+    """Replace `path` with one or more rows of the same columns, in the format of its suffix.
+
+    Example::
+
+        write_table(Path("people.xlsx"), [{"id": "P01", "age_years": 24}])
+    """
     check_table_name(path)
-    if path.suffix.lower() == ".csv":
+    suffix = path.suffix.lower()
+    if suffix == ".csv":
         write_text(path, csv_text(rows, list(rows[0])))
         return
+    table = _as_frame(rows)
+    with replacing(path) as partial:
+        if suffix == ".parquet":
+            table.write_parquet(partial)
+        else:
+            _write_workbook(partial, table)
+
+
+def _as_frame(rows: Sequence[Row]) -> "pl.DataFrame":
+    import polars as pl
+
+    plain_rows = [{column: _plain(value) for column, value in row.items()} for row in rows]
+    return pl.DataFrame(plain_rows, infer_schema_length=None)
+
+
+def _plain(value: object) -> object:
+    """A member of a string enum becomes ordinary text."""
+    return str(value) if isinstance(value, str) else value
+
+
+def _write_workbook(path: Path, table: "pl.DataFrame") -> None:
     import polars as pl
     import xlsxwriter
 
-    plain = [{key: str(v) if isinstance(v, str) else v for key, v in row.items()} for row in rows]
-    table = pl.DataFrame(plain, infer_schema_length=None)
-    with replacing(path) as partial:
-        if path.suffix.lower() == ".parquet":
-            table.write_parquet(partial)
-            return
-        as_text = {"strings_to_formulas": False, "strings_to_urls": False}
-        with xlsxwriter.Workbook(partial, as_text) as workbook:
-            table.write_excel(workbook, dtype_formats={pl.Float64: "General"}, autofit=True)
+    keep_text_as_text = {"strings_to_formulas": False, "strings_to_urls": False}
+    with xlsxwriter.Workbook(path, keep_text_as_text) as workbook:
+        table.write_excel(workbook, dtype_formats={pl.Float64: "General"}, autofit=True)
 
 
 def _csv_cell(value: object) -> object:
