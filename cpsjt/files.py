@@ -1,17 +1,21 @@
 """Reading and writing files so that nothing is lost, overwritten by accident or escaped from."""
 
+import mmap
 import os
 import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 from cpsjt.errors import InputError
 
 SESSION_SUFFIX = ".cpsjt"
 LARGEST_FILE_MB = 100
 _LONGEST_NAME = 40
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+"""Tried in this order, after any byte-order mark. The last takes any bytes, so none is guessed."""
 
 
 def check_readable(path: Path) -> None:
@@ -31,8 +35,10 @@ def read_text(path: Path) -> str:
     """A user's text file, saved as UTF-8, Windows-1252 or, with a byte-order mark, UTF-16."""
     from bs4 import UnicodeDammit
 
-    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
-    return decoded.unicode_markup or ""
+    check_readable(path)
+    # Mapped rather than read, so that a long recording is not held in memory twice.
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return UnicodeDammit(cast(bytes, data), user_encodings=_ENCODINGS).unicode_markup or ""
 
 
 def safe_name(text: str) -> str:

@@ -60,7 +60,8 @@ class _FrameSheet(Sheet):
             yield _FrameGrid(early_rows[: row - 1], titles, row, body)
         if self.frame.width == 1:
             # A spreadsheet that expects another separator puts each line of a CSV in one cell.
-            yield from TextSheet(self.path, "\n".join(self.lines())).grids()
+            text = "\n".join(self.lines())
+            yield from TextSheet(self.path, text, is_whole_file=False).grids()
 
     def lines(self) -> list[str]:
         return [";".join(cells) for cells in self._rows(self.frame)]
@@ -83,9 +84,11 @@ class _FrameGrid(Grid):
     def text_above(self) -> str:
         return "".join(";".join(cells) + "\n" for cells in self.rows_above)
 
-    def texts(self, columns: Sequence[int], rows: int | None = None) -> pl.DataFrame:
-        cells = self._select(columns).slice(0, rows)
-        return pl.DataFrame([_as_text(column) for column in cells])
+    def texts(self, columns: Sequence[int]) -> pl.DataFrame:
+        return pl.DataFrame([_as_text(column) for column in self._select(columns)])
+
+    def first_texts(self, column: int, rows: int) -> Iterator[str]:
+        yield from _as_text(self.body.to_series(column).head(rows)).fill_null("")
 
     def plain_numbers(self, columns: Sequence[int]) -> pl.DataFrame | None:
         cells = self._select(columns)

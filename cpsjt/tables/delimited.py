@@ -1,7 +1,6 @@
 """Text whose cells are separated by commas, semicolons, tabs or bars."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,31 +13,38 @@ from cpsjt.errors import InputError
 from cpsjt.tables.sheet import HEADER_WITHIN_ROWS, Grid, Sheet
 
 _SEPARATORS = ",;\t|"
-_LONGEST_HEADER_BYTES = 100_000
+_LONGEST_LINE = 100_000
+"""In characters."""
+_LINE = re.compile(r".*\n|.+")
 _WHOLE_NUMBER = re.compile(r"-?\d+")
 
 
 class TextSheet(Sheet):
-    """Separated text. `path` names it in errors."""
+    """Separated text: the whole of the file at `path`, or else taken from a workbook's cells."""
 
-    def __init__(self, path: Path, text: str) -> None:
-        if "\n" not in text[:_LONGEST_HEADER_BYTES]:
+    def __init__(self, path: Path, text: str, *, is_whole_file: bool = True) -> None:
+        if "\n" not in text[:_LONGEST_LINE]:
             text = text.replace("\r", "\n")  # Excel for Mac ends lines with a carriage return.
-        self._path = path
-        self._utf8 = text.encode()
+        self.path = path
+        self.text = text
+        self.is_whole_file = is_whole_file
 
     def grids(self) -> Iterator[Grid]:
-        early_lines = islice(io.BytesIO(self._utf8), HEADER_WITHIN_ROWS)
-        for row, line in enumerate(early_lines, start=1):
-            text = line[:_LONGEST_HEADER_BYTES].decode(errors="ignore").replace("\r", "")
-            for separator in _likely_separators(text):
-                yield _TextGrid(self._path, self._utf8, separator, _split(text, separator), row)
+        for row, line in enumerate(_first_lines(self.text, HEADER_WITHIN_ROWS), start=1):
+            for separator in _likely_separators(line):
+                yield _TextGrid(self, separator, _split(line, separator), row)
 
     def lines(self) -> list[str]:
-        return self._utf8.decode().splitlines()
+        return self.text.splitlines()
+
+
+def _first_lines(text: str, count: int) -> Iterator[str]:
+    """With their line endings. The rest of the text, which may be long, is not touched."""
+    return (line[0] for line in islice(_LINE.finditer(text), count))
 
 
 def _split(line: str, separator: str) -> list[str]:
+    line = line[:_LONGEST_LINE].replace("\r", "")
     return next(csv.reader([line], delimiter=separator), [])
 
 
@@ -53,22 +59,21 @@ def _likely_separators(line: str) -> list[str]:
 
 @dataclass
 class _TextGrid(Grid):
-    path: Path
-    utf8: bytes
+    sheet: TextSheet
     separator: str
     titles: Sequence[str]
     header_row: int
 
     def text_above(self) -> str:
-        return b"".join(islice(io.BytesIO(self.utf8), self.header_row - 1)).decode()
+        return "".join(_first_lines(self.sheet.text, self.header_row - 1))
 
-    def texts(self, columns: Sequence[int], rows: int | None = None) -> pl.DataFrame:
+    def texts(self, columns: Sequence[int]) -> pl.DataFrame:
         # The first row fixes the width, however ragged the rest. One spare column shows overflow.
         placeholders = ["x"] * (len(self.titles) + 1)
-        full_row = f"{self.separator.join(placeholders)}\n".encode()
+        full_row = self.separator.join(placeholders) + "\n"
         try:
             return pl.read_csv(
-                full_row + self._body(rows),
+                (full_row + self._body()).encode(),
                 separator=self.separator,
                 new_columns=[str(column) for column in columns],
                 columns=list(columns),
@@ -78,23 +83,34 @@ class _TextGrid(Grid):
         except pl.exceptions.PolarsError as error:
             cause = str(error).splitlines()[0][:120]
             raise InputError(
-                f"{self.path} cannot be read as a table: {cause}. "
+                f"{self.sheet.path} cannot be read as a table: {cause}. "
                 "Look for an unclosed quotation mark."
             ) from error
 
+    def first_texts(self, column: int, rows: int) -> Iterator[str]:
+        lines = _first_lines(self.sheet.text, self.header_row + rows)
+        for line in islice(lines, self.header_row, None):
+            cells = _split(line, self.separator)
+            yield cells[column] if column < len(cells) else ""
+
     def plain_numbers(self, columns: Sequence[int]) -> pl.DataFrame | None:
+        """Polars reads these from the file itself, and fails if they are not plainly written."""
+        if not self.sheet.is_whole_file:
+            return None
+        # The schema must cover every column, but only those asked for are parsed.
         schema = {str(column): self._number_type(column) for column in range(len(self.titles))}
-        scan = pl.scan_csv(
-            self.utf8,
-            separator=self.separator,
-            has_header=False,
-            skip_lines=self.header_row,
-            schema=schema,  # Only the columns that are selected are parsed.
-            quote_char='"' if b'"' in self.utf8 else None,
-            truncate_ragged_lines=True,
-        )
         try:
-            return scan.select(str(column) for column in columns).collect()
+            return pl.read_csv(
+                self.sheet.path.absolute(),
+                glob=False,
+                separator=self.separator,
+                has_header=False,
+                skip_lines=self.header_row,
+                schema=schema,
+                columns=sorted(columns),
+                quote_char='"' if '"' in self.sheet.text else None,
+                truncate_ragged_lines=True,
+            )
         except pl.exceptions.PolarsError:
             return None
 
@@ -105,17 +121,11 @@ class _TextGrid(Grid):
             return None
         return self.header_row + 1 + int(filled[0])
 
-    def _body(self, rows: int | None) -> bytes:
-        lines = io.BytesIO(self.utf8)
-        for _ in range(self.header_row):
-            lines.readline()
-        if rows is None:
-            return lines.read()
-        return b"".join(islice(lines, rows))
+    def _body(self) -> str:
+        start = sum(len(line) for line in _first_lines(self.sheet.text, self.header_row))
+        return self.sheet.text[start:]
 
     def _number_type(self, column: int) -> type[pl.DataType]:
-        """Judged by the first row."""
-        cells = self._body(rows=1).decode().split(self.separator)
-        if column < len(cells) and _WHOLE_NUMBER.fullmatch(cells[column].strip()):
-            return pl.Int64
-        return pl.Float64
+        """Judged by the first row. Whole numbers are quicker to parse."""
+        first_cell = next(self.first_texts(column, rows=1), "")
+        return pl.Int64 if _WHOLE_NUMBER.fullmatch(first_cell.strip()) else pl.Float64

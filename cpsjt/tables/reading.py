@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 
 import polars as pl
@@ -144,19 +143,15 @@ class Table:
 
     def first_text(self, column: int) -> str:
         """A column's first filled cell. The column need not be loaded."""
-        for cell in self._first_rows[str(column)].drop_nulls():
+        for cell in self._grid.first_texts(column, _FIRST_TEXT_WITHIN_ROWS):
             if cell.strip():
-                return str(cell).strip()
+                return cell.strip()
         return ""
 
     def first_clock_s(self, column: int) -> float:
         """That cell as a time of day, in seconds."""
         cell = pl.Series([self.first_text(column)])
         return float(self._parsed(values.parse_clock_s, cell, column)[0])
-
-    @cached_property
-    def _first_rows(self) -> pl.DataFrame:
-        return self._grid.texts(range(len(self.headings)), _FIRST_TEXT_WITHIN_ROWS)
 
     def _column(self, column: int) -> pl.Series:
         return self._cells[str(column)]

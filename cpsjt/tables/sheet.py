@@ -25,8 +25,12 @@ class Grid(ABC):
         """The rows above the header."""
 
     @abstractmethod
-    def texts(self, columns: Sequence[int], rows: int | None = None) -> pl.DataFrame:
-        """The cells below the header as text: the first `rows` of them, or all."""
+    def texts(self, columns: Sequence[int]) -> pl.DataFrame:
+        """The cells below the header as text."""
+
+    @abstractmethod
+    def first_texts(self, column: int, rows: int) -> Iterator[str]:
+        """One column's first few cells, without the cost of reading the rest."""
 
     @abstractmethod
     def plain_numbers(self, columns: Sequence[int]) -> pl.DataFrame | None:

@@ -49,6 +49,17 @@ def test_a_binary_table_gives_the_same_signals_as_its_csv(tmp_path, write, colum
     )
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_samples_beside_accented_text(tmp_path, encoding, newline):
+    mark = "\ufeff" if encoding == "utf-16-be" else ""
+    rows = "".join(f"Zoë,{n},{8 * n}\n" for n in range(100))
+    path = tmp_path / "a[1].csv"
+    path.write_text(f"{mark}Café\nwho,ecg (µV),time\n{rows}", encoding=encoding, newline=newline)
+    ecg = import_recording([path]).signals.ecg
+    assert (ecg.rate_hz, ecg.values.tolist()) == (125, list(range(100)))
+
+
 def test_a_formats_library_is_imported_only_to_read_it():
     script = "import sys, cpsjt.importers.registry; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()

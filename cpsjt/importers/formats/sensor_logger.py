@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from cpsjt.importers.reader import Evidence, Recording, TableReader
@@ -37,6 +39,9 @@ class SensorLoggerReader(TableReader):
 
 def _unambiguous_date(text: str) -> str | None:
     """In ISO 8601; None if a spreadsheet has respelt it so that day and month could be swapped."""
+    with suppress(ValueError):
+        return datetime.fromisoformat(text).isoformat(timespec="seconds")
+
     from dateutil import parser
 
     begins_with_year = re.match(r"\d{4}", text) is not None
