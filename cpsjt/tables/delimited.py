@@ -100,17 +100,17 @@ class _TextGrid(Grid):
         # The schema must cover every column, but only those asked for are parsed.
         schema = {str(column): self._number_type(column) for column in range(len(self.titles))}
         try:
-            return pl.read_csv(
-                self.sheet.path.absolute(),
-                glob=False,
-                separator=self.separator,
-                has_header=False,
-                skip_lines=self.header_row,
-                schema=schema,
-                columns=sorted(columns),
-                quote_char='"' if '"' in self.sheet.text else None,
-                truncate_ragged_lines=True,
-            )
+            with self.sheet.path.open("rb") as file:  # Polars would take a path for a pattern.
+                return pl.read_csv(
+                    file,
+                    separator=self.separator,
+                    has_header=False,
+                    skip_lines=self.header_row,
+                    schema=schema,
+                    columns=sorted(columns),
+                    quote_char='"' if '"' in self.sheet.text else None,
+                    truncate_ragged_lines=True,
+                )
         except pl.exceptions.PolarsError:
             return None
 
