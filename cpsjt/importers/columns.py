@@ -46,7 +46,9 @@ _LEAST_SHARE_OF_BEATS = 0.9
 def read_ecg(table: "Table", time_column: int, ecg_column: int, uv_per_unit: float) -> Track:
     """Load an ECG in microvolts, of which one unit of `ecg_column` is `uv_per_unit`."""
     _load_samples(table, time_column, [ecg_column])
-    return _as_track(table, time_column, table.numbers(ecg_column) * uv_per_unit)
+    ecg_uv = table.numbers(ecg_column)
+    ecg_uv *= uv_per_unit
+    return _as_track(table, time_column, ecg_uv)
 
 
 def read_acceleration(table: "Table", time_column: int, axis_columns: Sequence[int]) -> Track:
@@ -65,11 +67,11 @@ def read_times_s(table: "Table", column: int, step_range: StepRange) -> Floats:
     if _holds_clock_times(table, column):
         time_s = table.clock_s(column)
     else:
-        times = table.numbers(column)
+        time_s = table.numbers(column)
         unit = table.headings[column].unit
         if unit not in _SECONDS_PER:
-            unit = _only_fitting_unit(table, column, times, step_range)
-        time_s = times * _SECONDS_PER[unit]
+            unit = _only_fitting_unit(table, column, time_s, step_range)
+        time_s *= _SECONDS_PER[unit]
 
     blank = np.isnan(time_s)
     if blank.any():
