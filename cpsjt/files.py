@@ -1,20 +1,25 @@
 """Reading and writing files so that nothing is lost, overwritten by accident or escaped from."""
 
+import mmap
 import os
 import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 from cpsjt.errors import InputError
-from cpsjt.trial.protocol import BUNDLED, Protocol, bundled_protocol, parse_protocol
 
 SESSION_SUFFIX = ".cpsjt"
 LARGEST_FILE_MB = 100
+_LONGEST_NAME = 40
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+"""Tried in this order, after any byte-order mark. The last takes any bytes, so none is guessed."""
 
 
 def check_readable(path: Path) -> None:
+    """Raise `InputError` if a file is missing, empty or larger than `LARGEST_FILE_MB`."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
     size_mb = path.stat().st_size / 1e6
@@ -26,9 +31,24 @@ def check_readable(path: Path) -> None:
         )
 
 
+def read_text(path: Path) -> str:
+    """A user's text file, saved as UTF-8, Windows-1252 or, with a byte-order mark, UTF-16."""
+    from bs4 import UnicodeDammit
+
+    check_readable(path)
+    # Mapped rather than read, so that a long recording is not held in memory twice.
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return UnicodeDammit(cast(bytes, data), user_encodings=_ENCODINGS).unicode_markup or ""
+
+
 def safe_name(text: str) -> str:
-    """A user's text as part of a file name on any system."""
-    return re.sub(r"[^A-Za-z0-9-]+", "_", text).strip("_-")[:40] or "participant"
+    """A user's text as part of a file name on any system.
+
+    >>> safe_name("4b/Ann Lee")
+    '4b_Ann_Lee'
+    """
+    name = re.sub(r"[^A-Za-z0-9-]+", "_", text).strip("_-")
+    return name[:_LONGEST_NAME] or "participant"
 
 
 @contextmanager
@@ -48,14 +68,6 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
+    """Replace a file with this text in UTF-8, leaving its line endings as they are."""
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="")
-
-
-def load_protocol(name_or_path: str | Path) -> Protocol:
-    if (name := str(name_or_path).lower()) in BUNDLED:
-        return bundled_protocol(name)
-    path = Path(name_or_path)
-    if not path.is_file():
-        raise InputError(f"No protocol {str(path)!r}. Use {', '.join(BUNDLED)} or a TOML file.")
-    return parse_protocol(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))

@@ -43,11 +43,11 @@ def demo(
 ) -> None:
     """Play a whole test on a simulated strap."""
     from cpsjt.cli.screens import open_publisher, open_screen
-    from cpsjt.files import load_protocol
     from cpsjt.simulation.demo import demo_rig, demo_setup, fault_names, regressors_note
     from cpsjt.station.desk import Task
     from cpsjt.station.visit import Visits
     from cpsjt.study.folder import Study
+    from cpsjt.study.protocols import load_protocol
     from cpsjt.ui.screen import CLOSE_HINT
     from cpsjt.ui.summary import summary_of
 
@@ -111,10 +111,10 @@ def run(
     from concurrent.futures import ThreadPoolExecutor
 
     from cpsjt.cli.screens import open_publisher, open_screen
-    from cpsjt.files import load_protocol
     from cpsjt.station.rig import Rig
     from cpsjt.station.visit import Visits
     from cpsjt.study.folder import Study
+    from cpsjt.study.protocols import load_protocol
     from cpsjt.ui.terminal import TerminalScreen
 
     folder, rules, rig = Study(study), load_protocol(protocol), Rig()

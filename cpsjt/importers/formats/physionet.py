@@ -1,0 +1,36 @@
+"""WFDB records, as PhysioNet publishes them."""
+
+import numpy as np
+
+from cpsjt.errors import InputError
+from cpsjt.importers.leads import ecg_lead, microvolts_per
+from cpsjt.importers.reader import Evidence, InputFile, Reader, Recording
+from cpsjt.signals.series import Signals, Track
+
+
+class WfdbReader(Reader):
+    evidence = Evidence.SIGNATURE
+    suffixes = (".hea",)
+
+    def recognises(self, file: InputFile) -> bool:
+        return file.path.suffix.lower() in self.suffixes
+
+    def read(self, file: InputFile) -> Recording:
+        import wfdb
+
+        name = str(file.path.absolute().with_suffix(""))
+        try:
+            lead = ecg_lead(file.path, wfdb.rdheader(name).sig_name or [])
+            record = wfdb.rdrecord(name, channels=[lead])
+        except InputError:
+            raise
+        except Exception as error:  # wfdb raises many kinds for a damaged record.
+            raise InputError(
+                f"{file.path} cannot be read as WFDB ({error}). Keep its .dat file beside it."
+            ) from error
+        ecg_uv = record.p_signal[:, 0] * microvolts_per(record.units[0])
+        times_s = np.arange(len(ecg_uv)) / record.fs
+        return Recording(Signals(ecg=Track(record.fs, times_s, ecg_uv)))
+
+
+READER = WfdbReader()
