@@ -81,7 +81,8 @@ class Athlete:
     def ecg_uv(self, times_s: Floats, *, on_skin: bool = True, static: bool = False) -> Floats:
         """The ECG at these times; off the skin, only what movement does to the electrodes."""
         self._live_until(times_s[-1])
-        chest, physique = self._chest, self.physique
+        chest = self._chest
+        physique = self.physique
         moving = times_s[0] - self.steps_s[-1] < 1
         signal = chest.noise(times_s) * (physique.ecg_noise if moving else 0.025)
         if moving:
@@ -91,7 +92,8 @@ class Athlete:
                 signal += chest.sparks(times_s, steps_s)
         if on_skin:
             near = _covering(self.beats_s, times_s)
-            beats_s, ectopic = np.array(self.beats_s[near]), np.array(self._ectopic[near])
+            beats_s = np.array(self.beats_s[near])
+            ectopic = np.array(self._ectopic[near])
             signal += chest.heartbeats(times_s, beats_s, ectopic)
         return signal * chest.r_wave_uv
 
@@ -121,7 +123,8 @@ class Athlete:
         return (vo2 - _RESTING_VO2) / (self.physique.vo2max - _RESTING_VO2)
 
     def _beat(self) -> None:
-        physique, rng = self.physique, self._heart_rng
+        physique = self.physique
+        rng = self._heart_rng
         reserve_bpm = physique.max_hr_bpm - physique.rest_hr_bpm
         # Variability fades as the rate nears its maximum.
         calm = max((physique.max_hr_bpm - self._hr_bpm) / reserve_bpm, 0) ** 2
@@ -161,7 +164,8 @@ class Athlete:
         return rr_s
 
     def _add_beat(self, rr_s: float) -> None:
-        rng, last_s = self._heart_rng, self.sinus_s[-1]
+        rng = self._heart_rng
+        last_s = self.sinus_s[-1]
         # A ventricular beat comes early and takes the place of the sinus beat that follows it.
         ectopic = not self._ectopic[-1] and rng.random() < self.physique.ectopic_share
         early_s = max(rr_s * rng.uniform(0.6, 0.75), min(0.26, 0.9 * rr_s))

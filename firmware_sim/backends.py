@@ -56,7 +56,8 @@ class Client(BaseBleakClient):
                 await asyncio.sleep(ADVERTISING_PERIOD_S)
 
     def _publish(self, table: dict[str, dict[str, list[str]]]) -> None:
-        self.services, handle = BleakGATTServiceCollection(), 0
+        self.services = BleakGATTServiceCollection()
+        handle = 0
         for service_uuid, characteristics in table.items():
             service = BleakGATTService(None, handle := handle + 1, service_uuid)
             self.services.add_service(service)
@@ -72,7 +73,8 @@ class Client(BaseBleakClient):
             callback(bytearray(data))
 
     def _dropped(self, *_: object) -> None:
-        was_connected, self._connected = self._connected, False
+        was_connected = self._connected
+        self._connected = False
         if was_connected and self._disconnected_callback:
             self._disconnected_callback()
 

@@ -26,8 +26,10 @@ def standard_uuid(short: int) -> str:
     return f"0000{short:04x}-0000-1000-8000-00805f9b34fb"
 
 
-HEART_RATE_SERVICE, HEART_RATE = standard_uuid(0x180D), standard_uuid(0x2A37)
-BATTERY_LEVEL, SOFTWARE_VERSION = standard_uuid(0x2A19), standard_uuid(0x2A28)
+HEART_RATE_SERVICE = standard_uuid(0x180D)
+HEART_RATE = standard_uuid(0x2A37)
+BATTERY_LEVEL = standard_uuid(0x2A19)
+SOFTWARE_VERSION = standard_uuid(0x2A28)
 
 
 class RefusedError(Exception):
@@ -61,7 +63,9 @@ class Firmware:
     def __init__(
         self, athlete: Athlete, clock: Callable[[], float], seed: int, faults: Faults
     ) -> None:
-        self.athlete, self.clock, self.faults = athlete, clock, faults
+        self.athlete = athlete
+        self.clock = clock
+        self.faults = faults
         self._rng = random.Random(f"strap {seed}")
         self.name = f"{self.model} {self._serial()}"
         self.address = "F0:" + self._rng.randbytes(5).hex(":").upper()
@@ -100,7 +104,8 @@ class Firmware:
         return self.in_range and not self.connected
 
     def connect(self) -> None:
-        self.connected, self._rate_sent_s = True, self.clock()
+        self.connected = True
+        self._rate_sent_s = self.clock()
         self.connections += 1
         small = self.connections <= self.faults.small_mtu_connections
         self._mtu = DEFAULT_MTU if small else self.largest_mtu
@@ -189,14 +194,16 @@ class Firmware:
 
     def _send(self, uuid: str, data: bytes, held_s: float = 0.0) -> None:
         """Queue a notification. The link keeps order, unless the host's stack holds one back."""
-        now_s, backlog_s = self.clock(), self.faults.backlog_from_s or math.inf
+        now_s = self.clock()
+        backlog_s = self.faults.backlog_from_s or math.inf
         delay_s = self._rng.uniform(0.003, 0.048) + max(now_s - backlog_s, 0)
         self._link_free_s = max(self._link_free_s, now_s + delay_s)
         self._sent += 1
         heapq.heappush(self._outbox, (self._link_free_s + held_s, self._sent, uuid, data))
 
     def _send_data(self, uuid: str, data: bytes) -> None:
-        faults, chance = self.faults, self._rng.random
+        faults = self.faults
+        chance = self._rng.random
         if chance() < faults.lost_share:
             return
         if chance() < faults.truncated_share:

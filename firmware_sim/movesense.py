@@ -50,7 +50,8 @@ class Movesense(Firmware):
         elif opcode == 2:
             status = 200 if self.samplers.pop(reference, None) else 404
             if reference == self._rate_reference:
-                status, self._rate_reference = 200, None
+                status = 200
+                self._rate_reference = None
         if stock:
             self._send(DATA, struct.pack("<BBH", 1, reference, status))
 

@@ -13,7 +13,9 @@ class Peripheral:
     def __init__(
         self, firmware: Firmware, send: Callable[[str, bytes], None], drop: Callable[[], None]
     ) -> None:
-        self._firmware, self._send, self._drop = firmware, send, drop
+        self._firmware = firmware
+        self._send = send
+        self._drop = drop
         self._timer: asyncio.TimerHandle | None = None
         firmware.connect()
         self._schedule()

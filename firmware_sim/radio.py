@@ -70,7 +70,8 @@ class _StrapServer:
     """The strap's end of the link."""
 
     def __init__(self, device: Device, firmware: Firmware) -> None:
-        self._device, self._firmware = device, firmware
+        self._device = device
+        self._firmware = firmware
         self._characteristics: dict[str, gatt.Characteristic[bytes]] = {}
         self._jobs: asyncio.Queue[Callable[[], Awaitable[object]]] = asyncio.Queue()
         device.gatt_server.max_mtu = firmware.largest_mtu
@@ -114,7 +115,8 @@ class _StrapServer:
         connection.on(connection.EVENT_DISCONNECTION, lambda _: self._peripheral.close())
 
     def _send(self, uuid: str, data: bytes) -> None:
-        characteristic, server = self._characteristics[uuid], self._device.gatt_server
+        characteristic = self._characteristics[uuid]
+        server = self._device.gatt_server
         indicates = characteristic.properties & gatt.Characteristic.Properties.INDICATE
         send = server.indicate_subscriber if indicates else server.notify_subscriber
         self._jobs.put_nowait(partial(send, self._connection, characteristic, data))
@@ -126,7 +128,8 @@ class _StrapServer:
                 await _on_link(job())
 
     async def _advertise(self) -> None:
-        name, period_ms = self._firmware.name.encode(), 1000 * ADVERTISING_PERIOD_S
+        name = self._firmware.name.encode()
+        period_ms = 1000 * ADVERTISING_PERIOD_S
         heart_rate = bytes(core.UUID(HEART_RATE_SERVICE[4:8]))
         data = bytes(core.AdvertisingData([(_NAME, name), (_SERVICES, heart_rate)]))
         while True:
@@ -164,7 +167,8 @@ class _RadioClient(Client):
         await self._reach()  # Bumble would wait for ever for an absent device.
         self._connection = await _on_link(self.central.connect(hci.Address(self.address)))
         self._connection.on(self._connection.EVENT_DISCONNECTION, self._dropped)
-        self._connected, peer = True, Peer(self._connection)
+        self._connected = True
+        peer = Peer(self._connection)
         await _on_link(peer.request_mtu(_OFFERED_MTU))
         self._proxies: dict[str, Any] = {}
         table = {}

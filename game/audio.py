@@ -42,7 +42,8 @@ class Audio:
         try:
             pygame.mixer.init(sounds.RATE_HZ, -16, 1, 512, allowedchanges=0)
         except pygame.error:
-            self._channel, self._cues = None, {}
+            self._channel = None
+            self._cues = {}
         else:
             pygame.mixer.set_reserved(1)
             self._channel = pygame.Channel(0)
@@ -65,7 +66,8 @@ class Audio:
 
     def announce(self, view: View) -> None:
         """Sound whatever has changed since the last view."""
-        last, self._heard = self._heard or view, view
+        last = self._heard or view
+        self._heard = view
         if view.target_spm and (view.level or 0) > (last.level or 0):
             self._play("level")
         elif view.phase == "countdown" and math.ceil(view.remaining_s or 0) != math.ceil(
@@ -109,7 +111,9 @@ class Audio:
                 self._play("alarm")
 
     def _beat_until_stopped(self) -> None:
-        next_click, spill, ends_s = 0.0, np.zeros(len(self._click)), time.monotonic()
+        next_click = 0.0
+        spill = np.zeros(len(self._click))
+        ends_s = time.monotonic()
         while (target_spm := self.target_spm()) and not self._closing.is_set():
             now_s = time.monotonic()
             one_waits = self._channel.get_queue() if self._channel else ends_s - now_s > _BLOCK_S
@@ -123,6 +127,8 @@ class Audio:
                 block[int(next_click) : int(next_click) + len(self._click)] += self._click
                 self._click_times_s.append(ends_s + next_click / sounds.RATE_HZ)
                 next_click += 60 / target_spm * sounds.RATE_HZ
-            next_click, spill, ends_s = next_click - _BLOCK, block[_BLOCK:], ends_s + _BLOCK_S
+            next_click = next_click - _BLOCK
+            spill = block[_BLOCK:]
+            ends_s = ends_s + _BLOCK_S
             if self._channel:
                 self._channel.queue(_sound(block[:_BLOCK] * (not self.muted)))

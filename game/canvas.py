@@ -10,13 +10,20 @@ import pygame
 
 from game.art.shapes import Picture, Point
 
-WIDTH, HEIGHT = 1280, 720
+WIDTH = 1280
+HEIGHT = 720
 Colour = tuple[int, int, int]
 Box = tuple[float, float, float, float]
 Align = Literal["midleft", "center", "midright"]
 
-WHITE, SOFT, NIGHT, SLATE = (255, 252, 245), (196, 202, 214), (18, 22, 36), (58, 66, 90)
-GOLD, TEAL, RED, GREEN = (255, 200, 87), (64, 214, 205), (200, 24, 36), (126, 224, 140)
+WHITE = (255, 252, 245)
+SOFT = (196, 202, 214)
+NIGHT = (18, 22, 36)
+SLATE = (58, 66, 90)
+GOLD = (255, 200, 87)
+TEAL = (64, 214, 205)
+RED = (200, 24, 36)
+GREEN = (126, 224, 140)
 PINK = (255, 128, 128)
 
 

@@ -16,7 +16,9 @@ _POSES = 20
 _WHEEL_POSES = 4
 _GROUND_Y = 642
 _STEP_LENGTH = 170
-_RUNNER_X, _LION_X, _TRUCK_X = 660, 190, 1100
+_RUNNER_X = 660
+_LION_X = 190
+_TRUCK_X = 1100
 _DUST_S = 0.7
 _DUST_SIZES = 8
 
@@ -47,7 +49,9 @@ def _dust(age: int) -> Picture:
 
 class Chase:
     def __init__(self, canvas: Canvas, motion: Motion) -> None:
-        self._canvas, self._motion, self._savannah = canvas, motion, Savannah(canvas)
+        self._canvas = canvas
+        self._motion = motion
+        self._savannah = Savannah(canvas)
         self._puffs: list[tuple[float, float, float]] = []
         self._rng = random.Random(0)
 
@@ -64,7 +68,8 @@ class Chase:
         self._savannah.draw_in_front(self._motion.distance)
 
     def draw(self, view: View, step_s: float, reduced_motion: bool) -> None:
-        canvas, motion = self._canvas, self._motion
+        canvas = self._canvas
+        motion = self._motion
         target_spm = view.target_spm or 0
         cadence_spm = target_spm if view.cadence_spm is None or not target_spm else view.cadence_spm
         self._advance(view, step_s, cadence_spm, reduced_motion)
@@ -87,7 +92,8 @@ class Chase:
         self._savannah.draw_in_front(motion.distance)
 
     def _advance(self, view: View, step_s: float, cadence_spm: float, reduced_motion: bool) -> None:
-        motion, steps = self._motion, cadence_spm / 60 * step_s
+        motion = self._motion
+        steps = cadence_spm / 60 * step_s
         landed = int(2 * motion.strides + steps) > int(2 * motion.strides)
         motion.strides += steps / 2
         motion.lion_strides += (view.target_spm or 0) / 90 * step_s

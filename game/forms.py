@@ -48,7 +48,8 @@ class Form:
 
     def press(self, key: str) -> None:
         """`key` is a character, or the name of a key."""
-        field, last = self.fields[self.focus], len(self.fields) - 1
+        field = self.fields[self.focus]
+        last = len(self.fields) - 1
         if key == "return" and self.focus == last:
             self.submit()
         elif key in ("return", "down", "tab", "up"):

@@ -10,7 +10,8 @@ from game.view import Summary
 
 Clickable = list[tuple[Box, Callable[[], None]]]
 
-_TOP, _ROW = 156, 50
+_TOP = 156
+_ROW = 50
 _MENU_ROWS = 7
 """And the action's, which is always in view."""
 
@@ -27,11 +28,14 @@ def draw_menu(canvas: Canvas, menu: Menu) -> Clickable:
     draw_heading(
         canvas, menu.title, f"Matching: {menu.typed}" if menu.typed else menu.subtitle, menu.message
     )
-    (*shown, action), rows, clickable = menu.shown, [*menu.items, (menu.action, "")], []
+    (*shown, action) = menu.shown
+    rows = [*menu.items, (menu.action, "")]
+    clickable = []
     at = 0 if menu.focus is None else menu.shown.index(menu.focus)
     first = max(min(at - _MENU_ROWS // 2, len(shown) - _MENU_ROWS), 0)
     for row, index in enumerate([*shown[first : first + _MENU_ROWS], action]):
-        box, focused = (140, _TOP + row * _ROW, 1000, _ROW - 6), index == menu.focus
+        box = (140, _TOP + row * _ROW, 1000, _ROW - 6)
+        focused = index == menu.focus
         canvas.panel(box, TEAL if focused else SLATE, 255 if focused else 130, 10)
         colour = NIGHT if focused else GOLD if index == len(menu.items) else WHITE
         canvas.text(rows[index][0], 160, box[1] + 22, 26, colour, room=520)
@@ -45,20 +49,23 @@ def draw_menu(canvas: Canvas, menu: Menu) -> Clickable:
 
 
 def _pick(menu: Menu, index: int) -> None:
-    menu.focus, menu.accepted = index, True
+    menu.focus = index
+    menu.accepted = True
 
 
 def draw_form(canvas: Canvas, form: Form) -> Clickable:
     draw_heading(canvas, form.title, form.subtitle, form.message)
     clickable: Clickable = []
     for row, field in enumerate(form.fields):
-        y, focused = _TOP + row * _ROW, row == form.focus
+        y = _TOP + row * _ROW
+        focused = row == form.focus
         if focused:
             canvas.panel((126, y - 3, 1028, _ROW), SLATE, 150, 10)
         canvas.text(field.label, 140, y + 22, 22, WHITE if focused else SOFT, room=640)
         width = 340 / max(len(field.options), 1)
         for column, option in enumerate(field.options):
-            box, chosen = (800 + column * width, y + 2, width - 6, 40), option == field.value
+            box = (800 + column * width, y + 2, width - 6, 40)
+            chosen = option == field.value
             canvas.panel(box, TEAL if chosen else SLATE, 255, 10)
             canvas.text(
                 option,
@@ -89,14 +96,16 @@ def draw_form(canvas: Canvas, form: Form) -> Clickable:
 
 
 def _set(form: Form, row: int, field: Field, value: str) -> None:
-    form.focus, field.value = row, value
+    form.focus = row
+    field.value = value
 
 
 def draw_summary(canvas: Canvas, summary: Summary) -> None:
     canvas.panel((40, 24, 1200, 640), opacity=242)
     canvas.text(summary.headline, 76, 72, 46)
     for index, (name, value) in enumerate(summary.figures):
-        x, y = 76 + 210 * (index % 2), 134 + 88 * (index // 2)
+        x = 76 + 210 * (index % 2)
+        y = 134 + 88 * (index // 2)
         canvas.text(
             name.upper(), x, y, 16, SOFT, room=400 if index == len(summary.figures) - 1 else 195
         )

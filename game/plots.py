@@ -15,7 +15,8 @@ def draw_ecg(canvas: Canvas, view: View, box: Box) -> None:
         return
     start_s = view.time_s - _ECG_SPAN_S - 0.6
     shown = (view.ecg_times_s >= start_s) & (view.ecg_times_s <= start_s + _ECG_SPAN_S)
-    times_s, values = view.ecg_times_s[shown], view.ecg_uv[shown]
+    times_s = view.ecg_times_s[shown]
+    values = view.ecg_uv[shown]
     if len(values) > 1:
         # A floor on the range keeps a strap's faint noise from filling the strip.
         share = (values - values.min()) / max(np.ptp(values), 400)
@@ -32,8 +33,10 @@ def draw_curve(canvas: Canvas, summary: Summary, box: Box) -> None:
     if known.sum() < 2:
         canvas.text("No heart rate to show", x + width / 2, y + height / 2, 26, SOFT, "center")
         return
-    time_s, bpm = summary.time_s[known], summary.heart_rate_bpm[known]
-    low, high = bpm.min() // 20 * 20, max(bpm.max(), summary.limit_bpm or 0) + 8
+    time_s = summary.time_s[known]
+    bpm = summary.heart_rate_bpm[known]
+    low = bpm.min() // 20 * 20
+    high = max(bpm.max(), summary.limit_bpm or 0) + 8
 
     def up(value: Floats | float) -> Floats:
         return np.asarray(y + height * (high - value) / (high - low))

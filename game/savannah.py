@@ -59,8 +59,11 @@ class Savannah:
         self._slide(-1, distance)
 
     def _slide(self, index: int, distance: float) -> None:
-        image, layer, scale = self._tinted[index], _LAYERS[index], self._canvas.scale
-        x, y = -int(distance * layer.speed * scale % image.width), round(layer.top * scale)
+        image = self._tinted[index]
+        layer = _LAYERS[index]
+        scale = self._canvas.scale
+        x = -int(distance * layer.speed * scale % image.width)
+        y = round(layer.top * scale)
         self._canvas.surface.blits([(image, (x, y)), (image, (x + image.width, y))])
 
     def _relight(self, step: int) -> None:
@@ -87,12 +90,15 @@ class Savannah:
         for y in range(height):
             band, share = divmod(2 * y / height, 1)
             self._sky.fill(colours[int(band)].lerp(colours[int(band) + 1], share), (0, y, width, 1))
-        sun, scale = self._canvas.picture(_sun), self._canvas.scale
-        across, down = WIDTH * (0.12 + 0.74 * daytime), 385 - 190 * wave(daytime / 2)
+        sun = self._canvas.picture(_sun)
+        scale = self._canvas.scale
+        across = WIDTH * (0.12 + 0.74 * daytime)
+        down = 385 - 190 * wave(daytime / 2)
         self._sky.blit(sun, sun.get_rect(center=(across * scale, down * scale)))
 
 
 def _colours(daytime: float) -> list[pygame.Color]:
     at = min(daytime, 0.9999) * (len(_DAY) - 1)
-    before, after = _DAY[int(at)].split(), _DAY[int(at) + 1].split()
+    before = _DAY[int(at)].split()
+    after = _DAY[int(at) + 1].split()
     return [pygame.Color(a).lerp(b, at % 1) for a, b in zip(before, after, strict=True)]

@@ -48,7 +48,9 @@ class Window:
         self.reduced_motion = False
         self.seek_share: float | None = None
         """Where a replay's seek bar was last clicked."""
-        self._size, self._motion, self._fullscreen = size, Motion(), False
+        self._size = size
+        self._motion = Motion()
+        self._fullscreen = False
         self._clickable: pages.Clickable = []
         self._level: int | None = None
         self._has_keyboard = True
@@ -73,7 +75,8 @@ class Window:
     ) -> None:
         canvas, step_s = self._begin_frame()
         if view.level != self._level:
-            self._level, self._level_since_s = view.level, self._drawn_s
+            self._level = view.level
+            self._level_since_s = self._drawn_s
         self.audio.announce(view)
         chasing = view.phase in ("practice", "countdown", "exercise")
         if view.shows_stop_sign:
@@ -117,7 +120,8 @@ class Window:
             self._clickable = pages.draw_menu(canvas, page)
         elif isinstance(page, Summary):
             pages.draw_summary(canvas, page)
-            who, hint = _who(page.participant, page.label), page.hint
+            who = _who(page.participant, page.label)
+            hint = page.hint
         else:
             pages.draw_waiting(canvas, page)
             hint = _SETTINGS_HINT
@@ -140,7 +144,9 @@ class Window:
         if self._resized or screen.size != self._screen_size:
             self._fit(screen)
         now_s = time.monotonic()
-        step_s, self._drawn_s, self._clickable = min(now_s - self._drawn_s, 0.1), now_s, []
+        step_s = min(now_s - self._drawn_s, 0.1)
+        self._drawn_s = now_s
+        self._clickable = []
         return self._canvas, step_s
 
     def _set_mode(self, fullscreen: bool) -> None:
@@ -152,7 +158,9 @@ class Window:
 
     def _fit(self, screen: pygame.Surface) -> None:
         screen.fill(NIGHT)
-        self._screen_size, self._resized, self._canvas = screen.size, False, Canvas(screen)
+        self._screen_size = screen.size
+        self._resized = False
+        self._canvas = Canvas(screen)
         self._chase = Chase(self._canvas, self._motion)
 
     def _interpret(self, event: pygame.Event) -> list[str]:

@@ -58,7 +58,8 @@ def recorded_cases(corpus: Path) -> Iterator[Case]:
 def simulated_cases() -> Iterator[Case]:
     """What the recordings lack: footfalls, extreme and sudden rates, and no heart at all."""
     for seed in range(36):
-        name, left_out = f"seed-{seed}", seed % _LEFT_OUT_EVERY == 0
+        name = f"seed-{seed}"
+        left_out = seed % _LEFT_OUT_EVERY == 0
         rng = np.random.default_rng(seed)
         before_bpm, after_bpm = rng.choice([30, 70, 100, 150, 190, 230], 2)
         body = {

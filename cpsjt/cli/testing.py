@@ -117,7 +117,9 @@ def run(
     from cpsjt.study.protocols import load_protocol
     from cpsjt.ui.terminal import TerminalScreen
 
-    folder, rules, rig = Study(study), load_protocol(protocol), Rig()
+    folder = Study(study)
+    rules = load_protocol(protocol)
+    rig = Rig()
     person = folder.testable(participant) if participant else None
     with ThreadPoolExecutor(1) as pool:  # Better to hear that Bluetooth is off before any form.
         pool.submit(rig.scan, 0.1).result()
@@ -229,7 +231,8 @@ def _rejudge(file: Path, as_json: bool) -> None:
     rows = [("", "on the day", "by today's rules")]
     rows.append(("stopped_at_s", f"{session.test.stop.time_s:.1f}", f"{today.stopped_at_s:.1f}"))
     for name in ("stop_reason", "valid", "peak_hr_bpm", "aerobic_s", "anaerobic_s", "endured_s"):
-        then, now = getattr(stored, name), getattr(today.result, name)
+        then = getattr(stored, name)
+        now = getattr(today.result, name)
         rows.append((name, "" if then is None else str(then), "" if now is None else str(now)))
     if stored.source == "simulated":
         print("SIMULATED")

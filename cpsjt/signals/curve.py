@@ -95,14 +95,16 @@ class HeartCurve:
 
 def _rate_spans(rates: Rates) -> tuple[Floats, Rates]:
     possible = (rates.bpm >= 60 / LONGEST_RR_S) & (rates.bpm <= 60 / SHORTEST_RR_S)
-    time_s, bpm = rates.time_s[possible], rates.bpm[possible]
+    time_s = rates.time_s[possible]
+    bpm = rates.bpm[possible]
     since_s = np.diff(time_s, prepend=-np.inf)
     return time_s - np.where(since_s <= _DEVICE_RATE_LASTS_S, since_s, 1), Rates(time_s, bpm)
 
 
 def _union(starts_s: Floats, ends_s: Floats) -> Floats:
     order = np.argsort(starts_s, kind="stable")
-    starts_s, reach_s = starts_s[order], np.maximum.accumulate(ends_s[order])
+    starts_s = starts_s[order]
+    reach_s = np.maximum.accumulate(ends_s[order])
     opens = starts_s > np.r_[-np.inf, reach_s[:-1]][: len(starts_s)] + 0.05
     return np.column_stack([starts_s[opens], reach_s[np.roll(opens, -1)]])
 

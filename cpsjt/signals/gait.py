@@ -37,7 +37,8 @@ class GaitTracker:
         forget_s = self._timeline.end_s - _MEMORY_S
         found_s = self._detector.push(self._timeline.extend(acc))
         steps_s, stretches = self._timeline.locate(found_s, margin_s=0.15)
-        old_steps, old = self.steps_s.searchsorted(forget_s), self._times_s.searchsorted(forget_s)
+        old_steps = self.steps_s.searchsorted(forget_s)
+        old = self._times_s.searchsorted(forget_s)
         self.steps_s = np.concatenate([self.steps_s[old_steps:], steps_s])
         self._stretches = np.concatenate([self._stretches[old_steps:], stretches])
         self._times_s = np.concatenate([self._times_s[old:], acc.times_s])
@@ -79,12 +80,14 @@ def _measure(
     if last < 0 or end_s - steps_s[last] > _standing_after_s(steps_s, last):
         return (0.0 if unbroken else math.nan), movement_mg
     # Whole strides, so that a limp does not show as a change of pace.
-    steps, total_s = 0, 0.0
+    steps = 0
+    total_s = 0.0
     for i in range(last, 1, -2):
         if steps and steps_s[i - 2] < end_s - window_s:
             break
         if stretches[i] == stretches[i - 2] and steps_s[i] > end_s - window_s:
-            steps, total_s = steps + 2, total_s + steps_s[i] - steps_s[i - 2]
+            steps = steps + 2
+            total_s = total_s + steps_s[i] - steps_s[i - 2]
     if not steps:
         return (0.0 if unbroken and last < 2 else math.nan), movement_mg
     return 60 * steps / total_s, movement_mg

@@ -9,7 +9,8 @@ from cpsjt.signals.compiled import compiled
 
 PAIRS = 8
 _STEADIER_PAIRS = 20
-SHORTEST_RR_S, LONGEST_RR_S = 0.23, 2.3
+SHORTEST_RR_S = 0.23
+LONGEST_RR_S = 2.3
 """The range of a believable heart: 260 to 26 bpm."""
 _ADJACENT_WITHIN_S = 0.05
 _SUM_TOLERANCE = 0.15

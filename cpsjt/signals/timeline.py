@@ -61,10 +61,13 @@ def _fill(
             missing[i] = round(periods) - 1 if periods > _GAP_PERIODS and last_s > -np.inf else 0
             last_s = times_s[i]
     size = old + missing.sum() + len(missing)
-    new_times_s, gaps = np.empty(size), np.empty(size)
+    new_times_s = np.empty(size)
+    gaps = np.empty(size)
     filled = np.empty((size - old, values.shape[1]))
-    new_times_s[:old], gaps[:old] = old_times_s, old_gaps
-    at, gap_count = old, old_gaps[-1] if old else 0.0
+    new_times_s[:old] = old_times_s
+    gaps[:old] = old_gaps
+    at = old
+    gap_count = old_gaps[-1] if old else 0.0
     for i in range(len(times_s)):
         for left in range(missing[i], 0, -1):
             gap_count += 1
@@ -73,7 +76,8 @@ def _fill(
             filled[at - old] = np.nan
             at += 1
         if missing[i] >= 0:
-            new_times_s[at], gaps[at] = times_s[i], gap_count
+            new_times_s[at] = times_s[i]
+            gaps[at] = gap_count
             for column in range(values.shape[1]):
                 filled[at - old, column] = values[i, column]
             at += 1
@@ -82,7 +86,8 @@ def _fill(
 
 @compiled
 def _locate(times_s: Floats, gaps: Floats, indices: Floats, margin: int) -> tuple[Floats, Floats]:
-    located_s, stretches = np.empty(len(indices)), np.empty(len(indices))
+    located_s = np.empty(len(indices))
+    stretches = np.empty(len(indices))
     for i, index in enumerate(indices):
         at = min(max(int(index), 0), len(times_s) - 2)
         located_s[i] = times_s[at] + (index - at) * (times_s[at + 1] - times_s[at])

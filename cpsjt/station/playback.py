@@ -8,7 +8,8 @@ from cpsjt.trial.records import Phase
 from cpsjt.trial.replay import ReplayEngine
 from cpsjt.trial.status import Status
 
-_SLOWEST, _FASTEST = 0.25, 64.0
+_SLOWEST = 0.25
+_FASTEST = 64.0
 
 
 class Playback:

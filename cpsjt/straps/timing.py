@@ -56,7 +56,8 @@ class FrameClock:
     def place(self, frame: Frame, arrival_s: float) -> TimedFrame | None:
         """None for a frame that is repeated, out of order or cut short."""
         name, stamp_ns, stamped_sample, values = frame
-        stream, count = self._streams[name], len(values)
+        stream = self._streams[name]
+        count = len(values)
         if stream.stamp_ns is not None:
             elapsed_s = (stamp_ns - stream.stamp_ns) / 1e9
             if elapsed_s <= 0:
@@ -71,7 +72,9 @@ class FrameClock:
                     return None  # Its tail is missing, and with it the sample that was stamped.
                 if abs(period_s / stream.nominal_s - 1) < _RATE_TOLERANCE:
                     stream.period_s = period_s
-        stream.stamp_ns, stream.usual_count, stream.refused = stamp_ns, count, 0
+        stream.stamp_ns = stamp_ns
+        stream.usual_count = count
+        stream.refused = 0
         stream.samples_after_stamp = count - 1 - stamped_sample
         end_s = self._host_s(stamp_ns, stream.samples_after_stamp * stream.period_s, arrival_s)
         return TimedFrame(name, end_s, stream.period_s, values)
@@ -83,16 +86,19 @@ class FrameClock:
 
     def _host_s(self, stamp_ns: int, after_stamp_s: float, arrival_s: float) -> float:
         if self._origin_ns is None:
-            self._origin_ns, self._arrival_s = stamp_ns, arrival_s
+            self._origin_ns = stamp_ns
+            self._arrival_s = arrival_s
             self._least_offset_s = self._offset_s = arrival_s - after_stamp_s
         strap_s = (stamp_ns - self._origin_ns) / 1e9 + after_stamp_s
-        elapsed_s, self._arrival_s = arrival_s - self._arrival_s, arrival_s
+        elapsed_s = arrival_s - self._arrival_s
+        self._arrival_s = arrival_s
         least_s = self._least_offset_s + _DRIFT * elapsed_s
         if arrival_s - strap_s < least_s:
             least_s = arrival_s - strap_s
         slewed_s = self._offset_s - _SLEW * elapsed_s
         slews = least_s < slewed_s and self._offset_s - least_s <= _STEP_S
-        self._least_offset_s, self._offset_s = least_s, slewed_s if slews else least_s
+        self._least_offset_s = least_s
+        self._offset_s = slewed_s if slews else least_s
         return strap_s + self._offset_s
 
 

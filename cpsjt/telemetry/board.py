@@ -99,20 +99,27 @@ def _row(name: str, station: _Station, now_s: float) -> Row:
         testing = state.phase in _TESTING
         alarm = "SILENT" if testing or station.online else "closed"
         return Row(0 if testing else 5, name, alarm, None, state.participant)
-    urgency, alarm = 3 if state.phase in _TESTING else 4, ""
+    urgency = 3 if state.phase in _TESTING else 4
+    alarm = ""
     recovering = state.phase == "recovery"
     if recovering and state.alarm:
-        urgency, alarm = 0, _RECOVERY_ALARMS.get(state.alarm, f"ALARM {state.alarm}")
+        urgency = 0
+        alarm = _RECOVERY_ALARMS.get(state.alarm, f"ALARM {state.alarm}")
     elif recovering and state.stop_reason == "rhythm":
-        urgency, alarm = 0, "STOP check person"
+        urgency = 0
+        alarm = "STOP check person"
     elif state.fault:
-        urgency, alarm = 0, _fault_alarm(state.fault)
+        urgency = 0
+        alarm = _fault_alarm(state.fault)
     elif state.target_spm and state.heart_rate_bpm is None:
-        urgency, alarm = 0, "NO HEART RATE"
+        urgency = 0
+        alarm = "NO HEART RATE"
     elif recovering and (state.phase_s or 0) < _STOP_ALARM_S:
-        urgency, alarm = 1, f"STOP {state.stop_reason}"
+        urgency = 1
+        alarm = f"STOP {state.stop_reason}"
     elif (
         state.heart_rate_bpm and state.heart_rate_bpm >= (state.stop_hr_bpm or 0) - _NEAR_LIMIT_BPM
     ):
-        urgency, alarm = 2, "NEAR LIMIT"
+        urgency = 2
+        alarm = "NEAR LIMIT"
     return Row(urgency, name, alarm, state, state.participant)

@@ -25,7 +25,9 @@ _MODE_MARKS = {"simulated": "SIM ", "replay": "REP "}
 
 class Monitor:
     def __init__(self, broker: Broker, ledger: Ledger) -> None:
-        self.board, self.ledger, self._broker = Board(ledger.add), ledger, broker
+        self.board = Board(ledger.add)
+        self.ledger = ledger
+        self._broker = broker
         self.problem: str | None = "Connecting to the broker."
 
     async def listen(self) -> NoReturn:

@@ -24,7 +24,8 @@ from cpsjt.trial.status import Status
 _STATE_EVERY_S = 0.25
 _STALE_S = 1.0
 _RESULT_KEPT_S = 12 * 3600
-_MOST_EVENTS, _MOST_RESULTS = 200, 500
+_MOST_EVENTS = 200
+_MOST_RESULTS = 500
 _FLUSH_S = 8.0
 
 
@@ -36,7 +37,9 @@ class Publisher:
             raise InputError(
                 f"A station cannot be called {name!r}. Use up to 40 of A–Z, digits and hyphens."
             )
-        self._broker, self._warn, self._replay = broker, warn, replay
+        self._broker = broker
+        self._warn = warn
+        self._replay = replay
         self._topic = f"{broker.root}/{name}"
         self._latest: tuple[Setup, Status, float] | None = None
         self._failed: tuple[Setup, Fault] | None = None
@@ -44,14 +47,17 @@ class Publisher:
         self._results: deque[Outcome] = deque(maxlen=_MOST_RESULTS)
         self._problem: str | None = None
         self._delivered: set[str] = set()
-        self._closing, self._closed = threading.Event(), threading.Event()
-        self._loop, self._news = asyncio.SelectorEventLoop(), asyncio.Event()
+        self._closing = threading.Event()
+        self._closed = threading.Event()
+        self._loop = asyncio.SelectorEventLoop()
+        self._news = asyncio.Event()
         self._thread = threading.Thread(target=self._work, name="telemetry", daemon=True)
         self._thread.start()
 
     def update(self, setup: Setup, status: Status) -> None:
         """Never blocks. Only the latest state is kept; a new phase or alarm is also an event."""
-        last, self._latest = self._latest, (setup, status, time.monotonic())
+        last = self._latest
+        self._latest = (setup, status, time.monotonic())
         if last is None or (last[1].phase, last[1].alarm) != (status.phase, status.alarm):
             self._add_event(setup, status)
 

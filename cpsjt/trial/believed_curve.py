@@ -41,7 +41,8 @@ def believed_curve(signals: Signals) -> HeartCurve:
         return HeartCurve.of(heartbeats, signals)
 
     doubted_s = _doubted_times(sorted(_news(heartbeats, signals), key=lambda n: n.reading), gait)
-    ecg_s, strap_s = doubted_s[RateSource.ECG], doubted_s[RateSource.STRAP]
+    ecg_s = doubted_s[RateSource.ECG]
+    strap_s = doubted_s[RateSource.STRAP]
     believed = signals._replace(
         intervals=signals.intervals.where(_is_clear_of(strap_s, signals.intervals.end_s)),
         rates=signals.rates.where(_is_clear_of(strap_s, signals.rates.time_s)),

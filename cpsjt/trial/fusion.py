@@ -29,8 +29,10 @@ _SETTLED_S = 3.0
 """The live rate takes this long to follow a jump, so the course is read from before then."""
 _FORGET_COURSE_S = 20.0
 # A resting heart swings with each breath; a working one hardly does.
-_RESTING_BPM, _RESTING_SWING_BPM = 90.0, 30.0
-_WORKING_BPM, _WORKING_SWING_BPM = 140.0, 10.0
+_RESTING_BPM = 90.0
+_RESTING_SWING_BPM = 30.0
+_WORKING_BPM = 140.0
+_WORKING_SWING_BPM = 10.0
 _DRIFT_BPM_PER_S = 1.0
 _BRIEF_CONFLICT_S = 5.0
 _NO_HEART_LASTS_S = 5.0
@@ -122,7 +124,8 @@ class HeartRateFusion:
         self._judge()
 
     def _judge(self) -> None:
-        ecg, strap = self._ecg, self._strap
+        ecg = self._ecg
+        strap = self._strap
         if ecg.time_s < strap.time_s - CURRENT_S:
             self._believe(RateSource.STRAP if self._strap_can_stand_alone() else None)
         elif strap.time_s < ecg.time_s - CURRENT_S:
@@ -137,7 +140,8 @@ class HeartRateFusion:
             self._believe(winner)
 
     def _settle_conflict(self) -> RateSource | None:
-        ecg, strap = self._ecg, self._strap
+        ecg = self._ecg
+        strap = self._strap
         strap_goes_on = self._continues(strap) and not self._step_lock.locked
         brief = strap.time_s - self._conflict_from_s < _BRIEF_CONFLICT_S
         if self._continues(ecg):
@@ -168,7 +172,8 @@ class HeartRateFusion:
         return abs(reading.bpm - earlier.bpm) <= reach_bpm
 
     def _believe_both(self) -> None:
-        ecg, strap = self._ecg, self._strap
+        ecg = self._ecg
+        strap = self._strap
         bpm = ecg.bpm
         if abs(strap.bpm / ecg.bpm - 1) < _CLOSE_SHARE:
             bpm = (ecg.bpm + strap.bpm) / 2

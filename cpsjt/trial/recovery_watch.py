@@ -36,7 +36,8 @@ class RecoveryWatch:
         return None
 
     def _still_rises(self, now: Situation) -> bool:
-        rules, since_s = now.protocol.recovery, now.now_s - self._stop_s
+        rules = now.protocol.recovery
+        since_s = now.now_s - self._stop_s
         bpm = min(now.heart.fusion.course.last(now.protocol.rhythm.lasts_s))
         if since_s >= rules.under_limit_within_s and bpm >= now.limit.stop_hr_bpm:
             return True
@@ -45,7 +46,8 @@ class RecoveryWatch:
 
 
 def _collapses(now: Situation) -> bool:
-    rules, course = now.protocol.recovery, now.heart.fusion.course
+    rules = now.protocol.recovery
+    course = now.heart.fusion.course
     bpm = max(course.last(now.protocol.rhythm.lasts_s))
     earlier_bpm = max(course.last(rules.collapse_within_s))
     fallen = earlier_bpm >= now.working_bpm and bpm <= (1 - rules.collapse_share) * earlier_bpm

@@ -69,7 +69,8 @@ def strap_stays_at_limit(now: Situation) -> bool:
     """Even if it is doubted, unless the ECG shows that it is wrong."""
     if not _stays_at_limit(now, now.heart.strap):
         return False
-    rate, strap = now.heart.fusion.rate, now.heart.strap.rates.latest
+    rate = now.heart.fusion.rate
+    strap = now.heart.strap.rates.latest
     if rate is None or strap is None or rate.source is not RateSource.ECG:
         return True
     ecg_is_silent = now.now_s - rate.time_s >= now.protocol.limit.strap_rate_holds_s
@@ -88,7 +89,8 @@ def ecg_races(now: Situation) -> bool:
 
 def strap_races(now: Situation) -> bool:
     """The same from the strap, unless the ECG is showing slower beats."""
-    run, seen = _fast_run(now, now.heart.strap), now.heart.last_seen
+    run = _fast_run(now, now.heart.strap)
+    seen = now.heart.last_seen
     if run is None:
         return False
     if seen and now.now_s - seen.end_s < _ECG_LAG_S + seen.length_s:
@@ -103,7 +105,8 @@ def strap_races(now: Situation) -> bool:
 
 def leapt_to_limit(now: Situation) -> bool:
     """Whether the limit was passed by a jump, so that the test measured no endurance."""
-    heart, rate = now.heart, now.heart.fusion.rate
+    heart = now.heart
+    rate = now.heart.fusion.rate
     reached_bpm = now.limit.stop_hr_bpm
     if rate and rate.bpm >= reached_bpm:
         reached_bpm = rate.bpm
@@ -114,7 +117,8 @@ def leapt_to_limit(now: Situation) -> bool:
 
 
 def rate_jumps(now: Situation) -> bool:
-    rules, course = now.protocol.rhythm, now.heart.fusion.course
+    rules = now.protocol.rhythm
+    course = now.heart.fusion.course
     if course.latest is None:
         return False
     earlier_s = course.latest.time_s - rules.lasts_s - _SUDDEN_S
@@ -136,7 +140,8 @@ def ecg_shows_fast_waves(now: Situation) -> bool:
 
 def rate_falls(now: Situation) -> bool:
     """Under rising work. A heart that is not yet working may fall further by itself."""
-    rules, course = now.protocol.rhythm, now.heart.fusion.course
+    rules = now.protocol.rhythm
+    course = now.heart.fusion.course
     peak_bpm = course.held_peak_bpm
     allowed_bpm = rules.fall_bpm + _RESTING_FALL_SLOPE * max(now.working_bpm - peak_bpm, 0)
     allowed_bpm = min(allowed_bpm, _MOST_FALL_SHARE * peak_bpm)
@@ -160,7 +165,8 @@ def heart_pauses(now: Situation) -> bool:
 
 
 def rate_is_lost(now: Situation) -> bool:
-    rules, rate = now.protocol.signal, now.heart.fusion.rate
+    rules = now.protocol.signal
+    rate = now.heart.fusion.rate
     if rate is None:
         return True
     near_limit = rate.bpm >= now.limit.stop_hr_bpm - rules.near_limit_bpm
@@ -172,7 +178,8 @@ def strap_alone_stalls(now: Situation) -> bool:
 
     It may be inventing its rate, so stop before an unseen heart could have reached the limit.
     """
-    rules, sure = now.protocol.signal, now.heart.last_sure
+    rules = now.protocol.signal
+    sure = now.heart.last_sure
     if not now.has_ecg or sure is None:
         return False
     to_limit_s = (now.limit.stop_hr_bpm - sure.bpm) / rules.unseen_rise_bpm_per_s

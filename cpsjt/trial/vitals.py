@@ -62,7 +62,8 @@ class Vitals:
             self._steps = self._steps or GaitTracker(track.rate_hz)
             self._steps.push(track)
             if gait := self._steps.at(frame.end_s, self._protocol.pace.window_s):
-                self.gait, self.gait_heard_s = gait, arrival_s
+                self.gait = gait
+                self.gait_heard_s = arrival_s
             return
         self._heartbeats = self._heartbeats or HeartbeatTracker(track.rate_hz)
         steps_s = self._steps.steps_s if self._steps else NOTHING

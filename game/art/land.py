@@ -5,7 +5,10 @@ import random
 from game.art.shapes import Picture, disc, faint, limb, line, oval, path, placed, polygon, wave
 
 WIDTH = 1920
-_WHITE, _LIGHT, _MID, _DARK = "#fff", "#e2e2e2", "#bdbdbd", "#8f8f8f"
+_WHITE = "#fff"
+_LIGHT = "#e2e2e2"
+_MID = "#bdbdbd"
+_DARK = "#8f8f8f"
 
 
 def _ridge(height: int, top: float, swell: float, lead: float, fill: str) -> str:
@@ -18,7 +21,8 @@ def _ridge(height: int, top: float, swell: float, lead: float, fill: str) -> str
 
 
 def clouds() -> Picture:
-    rng, puffs = random.Random(4), []
+    rng = random.Random(4)
+    puffs = []
     for x in range(190, WIDTH - 150, 390):
         outline = (
             "M-130 0C-120 -22 -86 -24 -70 -20C-60 -54 -4 -58 14 -32C40 -46 74 -34 80 -18C104 "
@@ -118,7 +122,8 @@ def ground() -> Picture:
     parts += [_tuft(rng, x + rng.uniform(-9, 9), 30, 26, _MID) for x in range(30, WIDTH - 20, 26)]
     parts += [_ridge(200, 52, 3, 0.7, _WHITE), _ridge(200, 150, 4, 0.1, _LIGHT)]
     for _ in range(70):
-        x, y = rng.uniform(50, WIDTH - 50), rng.uniform(64, 142)
+        x = rng.uniform(50, WIDTH - 50)
+        y = rng.uniform(64, 142)
         parts.append(oval(x, y, rng.uniform(3, 34), rng.uniform(1.2, 2.6), _LIGHT))
     return Picture(WIDTH, 200, "".join(parts))
 

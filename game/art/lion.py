@@ -4,7 +4,10 @@ import math
 
 from game.art.shapes import Picture, disc, joints, limb, line, oval, path, placed, wave
 
-_COAT, _SHADE, _PALE, _INK = "#e0a14a", "#b57632", "#f7dfae", "#2b160c"
+_COAT = "#e0a14a"
+_SHADE = "#b57632"
+_PALE = "#f7dfae"
+_INK = "#2b160c"
 _MANE = ("#5a2a12", "#7d3c17", "#a3561f")
 
 
@@ -40,7 +43,8 @@ def lion(phase: float, roaring: bool) -> Picture:
 
 
 def _fore_leg(phase: float, colour: str) -> str:
-    swing, fold = 8 + 52 * wave(phase), 80 * max(wave(phase, 0.27), 0)
+    swing = 8 + 52 * wave(phase)
+    fold = 80 * max(wave(phase, 0.27), 0)
     points = joints(
         (60, 4), [(42, swing - 14), (42, swing + 14 - fold * 0.3), (19, swing + 22 - fold * 1.2)]
     )
@@ -50,7 +54,8 @@ def _fore_leg(phase: float, colour: str) -> str:
 
 
 def _hind_leg(phase: float, stretch: float, colour: str) -> str:
-    swing, fold = -14 - 46 * wave(phase, 0.04), 30 * max(-wave(phase, 0.3), 0)
+    swing = -14 - 46 * wave(phase, 0.04)
+    fold = 30 * max(-wave(phase, 0.3), 0)
     points = joints(
         (-68 - stretch, -2), [(46, swing + 30), (40, swing - 34 - fold), (32, swing + 14 - fold)]
     )
@@ -63,9 +68,11 @@ def _mane(phase: float) -> str:
     """Rings of locks that stream backwards."""
     rings = []
     for ring, (colour, radius) in enumerate(zip(_MANE, (62, 50, 37), strict=True)):
-        locks, outline = 17 - 2 * ring, ""
+        locks = 17 - 2 * ring
+        outline = ""
         for lock in range(locks + 1):
-            angle, half = 2 * math.pi * lock / locks, math.pi / locks
+            angle = 2 * math.pi * lock / locks
+            half = math.pi / locks
             root = (-10 + 5 * ring + radius * 0.9 * math.cos(angle), 6 + radius * math.sin(angle))
             reach = radius + 9 + 3 * wave(phase, lock * 0.37)
             tip_x = -22 + 5 * ring + reach * math.cos(angle - half)

@@ -2,13 +2,18 @@
 
 from game.art.shapes import Picture, disc, joints, limb, line, oval, path, placed, wave
 
-_SKIN, _FAR_SKIN, _HAIR = "#a8683f", "#875030", "#23150f"
-_SHIRT, _SHORTS, _FAR_SHORTS = "#12b5b0", "#1f2f55", "#16213d"
+_SKIN = "#a8683f"
+_FAR_SKIN = "#875030"
+_HAIR = "#23150f"
+_SHIRT = "#12b5b0"
+_SHORTS = "#1f2f55"
+_FAR_SHORTS = "#16213d"
 
 
 def runner(phase: float | None) -> Picture:
     """`phase` runs from 0 to 1 over two steps; None is standing."""
-    effort, cycle = float(phase is not None), phase or 0.0
+    effort = float(phase is not None)
+    cycle = phase or 0.0
     chest = placed(
         limb([(1, -66), (4, -84)], [7, 7], _SKIN),
         path("M-15 2C-14 -24 -20 -48 -14 -66C-8 -75 10 -75 16 -64C23 -46 15 -24 16 2Z", _SHIRT),

@@ -53,7 +53,8 @@ def joints(start: Point, bones: Sequence[tuple[float, float]]) -> list[Point]:
     """Follow bones of (length, degrees forward of straight down)."""
     points = [start]
     for length, degrees in bones:
-        (x, y), angle = points[-1], math.radians(degrees)
+        (x, y) = points[-1]
+        angle = math.radians(degrees)
         points.append((x + length * math.sin(angle), y + length * math.cos(angle)))
     return points
 
@@ -63,7 +64,8 @@ def limb(points: Sequence[Point], radii: Sequence[float], fill: str) -> str:
     parts = [disc(*point, radius, fill) for point, radius in zip(points, radii, strict=True)]
     for ((x0, y0), r0), ((x1, y1), r1) in pairwise(zip(points, radii, strict=True)):
         length = math.hypot(x1 - x0, y1 - y0)
-        dx, dy = (y0 - y1) / length, (x1 - x0) / length
+        dx = (y0 - y1) / length
+        dy = (x1 - x0) / length
         corners = [(x0, y0, r0), (x1, y1, r1), (x1, y1, -r1), (x0, y0, -r0)]
         parts.append(polygon([(x + r * dx, y + r * dy) for x, y, r in corners], fill))
     return "".join(parts)

@@ -2,7 +2,10 @@
 
 from game.art.shapes import Picture, disc, limb, line, oval, path, placed, wave
 
-_PAINT, _DARK, _CANVAS, _STEEL = "#3f6b45", "#2a4a30", "#eadbb4", "#23262b"
+_PAINT = "#3f6b45"
+_DARK = "#2a4a30"
+_CANVAS = "#eadbb4"
+_STEEL = "#23262b"
 
 
 def truck(phase: float, warning: bool) -> Picture:

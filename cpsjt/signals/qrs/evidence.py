@@ -24,14 +24,16 @@ def expected_energy(state: Record) -> float:
 
 @compiled_window
 def is_worth_weighing(state: Record, index: int) -> bool:
-    energy, at = state.energy[uint64(index)], state.origin + index
+    energy = state.energy[uint64(index)]
+    at = state.origin + index
     since = at - state.tallest_at
     if energy > 0.5 * state.tallest or since > LONGEST_RR:
         if SHORTEST_RR < since <= LONGEST_RR:
             # Tall peaks that recur outrank whatever smaller thing was learnt before them.
             recurring = _RECURRING_SHARE * min(energy, state.tallest)
             state.usual_energy = max(state.usual_energy, recurring)
-        state.tallest, state.tallest_at = energy, at
+        state.tallest = energy
+        state.tallest_at = at
     return bool(energy >= state.weights.least_energy_share * expected_energy(state))
 
 
@@ -49,7 +51,8 @@ def weigh(state: Record, index: int, candidate: Record) -> None:
     aligned = late = early
     power = float32(1e-30)
     for i in range(TEMPLATE):
-        at, shape = index - TEMPLATE // 2 + i, state.unit_template[uint64(i)]
+        at = index - TEMPLATE // 2 + i
+        shape = state.unit_template[uint64(i)]
         early += shape * state.wave[uint64(at - 1)]
         aligned += shape * state.wave[uint64(at)]
         late += shape * state.wave[uint64(at + 1)]
@@ -60,14 +63,18 @@ def weigh(state: Record, index: int, candidate: Record) -> None:
     height = aligned + 0.5 * shift * (late - early + bend * shift)
 
     candidate.at = state.origin + index
-    candidate.peak_shift, candidate.energy, candidate.power = peak_shift, energy, power
+    candidate.peak_shift = peak_shift
+    candidate.energy = energy
+    candidate.power = power
     candidate.log_snr = math.log(energy / noise)
     candidate.correlation = height / math.sqrt(power)
     # The matched filter times a beat more finely than its energy does, if the shape fits.
     matched = candidate.correlation > 0.8 and abs(shift) < 1
     candidate.time = candidate.at + (shift if matched else peak_shift)
-    usual, other = _as_usual_beat(state, candidate, height, noise), _as_other_beat(state, candidate)
-    candidate.usual, candidate.evidence = usual >= other, max(usual, other)
+    usual = _as_usual_beat(state, candidate, height, noise)
+    other = _as_other_beat(state, candidate)
+    candidate.usual = usual >= other
+    candidate.evidence = max(usual, other)
 
 
 @compiled_window
@@ -115,8 +122,10 @@ def learn(state: Record, beat: Record) -> None:
     gain += weights.learn_when_unsure * (1 - state.fit) ** 2
     gain = max(gain, 1 / state.learnt)
 
-    height, shift = math.sqrt(beat.power), beat.peak_shift
-    scale, keep = gain / height, float32(1 - gain)
+    height = math.sqrt(beat.power)
+    shift = beat.peak_shift
+    scale = gain / height
+    keep = float32(1 - gain)
     before = float32(scale * shift * (shift - 1) / 2)
     after = float32(scale * shift * (shift + 1) / 2)
     middle = float32(scale * (1 - shift**2))
@@ -131,7 +140,8 @@ def learn(state: Record, beat: Record) -> None:
         state.unit_template[uint64(i)] = state.template[uint64(i)] / float32(math.sqrt(length))
 
     if state.learnt == 1:
-        state.usual_energy, state.usual_height = beat.energy, height
+        state.usual_energy = beat.energy
+        state.usual_height = height
     # Bounded steps, so that one huge artefact cannot hide the beats after it.
     gain = min(gain * _LEARN_SIZE_FASTER, 1)
     height *= 1 if state.learnt < 5 else max(beat.correlation, 0.7)

@@ -40,14 +40,17 @@ def take_samples(state: Record, ecg: Floats, start: int) -> int:
         state.filled = HISTORY
     count: int = min(len(ecg) - start, HISTORY + BLOCK - state.filled)
     # Unsigned indices spare the checks for negative ones, which would prevent SIMD.
-    first, source, one = uint64(state.filled), uint64(start), uint64(1)
+    first = uint64(state.filled)
+    source = uint64(start)
+    one = uint64(1)
     state.slope[first] = _finite(ecg[source] - state.last_sample)
     for i in range(one, uint64(count)):
         state.slope[first + i] = _finite(ecg[source + i] - ecg[source + i - one])
     for i in range(first, first + uint64(count)):
         in_phase = quadrature = wave = float32(0)
         for tap in range(FILTER_DELAY):  # The taps are symmetric or antisymmetric.
-            newer, older = state.slope[i - uint64(tap)], state.slope[i - uint64(_TAPS - 1 - tap)]
+            newer = state.slope[i - uint64(tap)]
+            older = state.slope[i - uint64(_TAPS - 1 - tap)]
             in_phase += _IN_PHASE[tap] * (newer + older)
             quadrature += _QUADRATURE[tap] * (newer - older)
             wave += _WAVE_BAND[tap] * (newer - older)

@@ -24,7 +24,9 @@ def link(state: Record, ring: Record, candidate: Record) -> None:
     """Attach the candidate to the sequence that it continues best."""
     weights = state.weights
     best = state.settled_score - weights.restart_cost
-    candidate.previous, candidate.mean_rr, candidate.last_rr = -1, _UNKNOWN_RR, _UNKNOWN_RR
+    candidate.previous = -1
+    candidate.mean_rr = _UNKNOWN_RR
+    candidate.last_rr = _UNKNOWN_RR
     for number in range(state.proposed - 1, max(state.proposed - _LOOK_BACK, -1), -1):
         earlier = ring[number & (RING - 1)]
         rr = candidate.time - earlier.time
@@ -42,7 +44,8 @@ def link(state: Record, ring: Record, candidate: Record) -> None:
         if earlier.score - cost > best:
             best = earlier.score - cost
             follow = weights.follow_sudden if off_last > 0.15 else weights.follow_steady
-            candidate.previous, candidate.last_rr = number, rr
+            candidate.previous = number
+            candidate.last_rr = rr
             candidate.mean_rr = earlier.mean_rr + follow * (rr - earlier.mean_rr)
     candidate.score = best + candidate.evidence
 
@@ -52,7 +55,8 @@ def is_on_best_sequence(state: Record, ring: Record, number: int) -> bool:
     """As things stand `DECISION_LAG` after this candidate."""
     weights = state.weights
     now = ring[number & (RING - 1)].at + DECISION_LAG
-    best, leader = -math.inf, -1
+    best = -math.inf
+    leader = -1
     for other in range(state.proposed - 1, max(state.proposed - _LOOK_BACK, -1), -1):
         last = ring[other & (RING - 1)]
         if now - last.at > LONGEST_RR:
@@ -60,7 +64,8 @@ def is_on_best_sequence(state: Record, ring: Record, number: int) -> bool:
         overdue = max((now - last.time) / last.mean_rr - weights.overdue_from, 0)
         score = last.score - min(weights.overdue_slope * overdue, weights.overdue_cost)
         if score > best:
-            best, leader = score, other
+            best = score
+            leader = other
     while leader > number:
         leader = ring[leader & (RING - 1)].previous
     return leader == number

@@ -35,7 +35,8 @@ def scan(states: Record, ring: Record, ecg: Floats, beats: Floats) -> int:
 
 @compiled_in_place
 def _list_peaks(state: Record, start: int, end: int) -> int:
-    count, one = 0, uint64(1)
+    count = 0
+    one = uint64(1)
     for i in range(uint64(start), uint64(end)):
         state.peaks[uint64(count)] = i  # Overwritten unless a peak: no branch to mispredict.
         count += (state.energy[i] > state.energy[i - one]) & (

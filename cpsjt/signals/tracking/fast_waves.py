@@ -35,7 +35,8 @@ def look_for_fast_waves(
     period = 0
     best = _LEAST_CORRELATION
     for lag in range(_SHORTEST_PERIOD, _LONGEST_PERIOD + 1):
-        earlier, later = waves[:-lag], waves[lag:]
+        earlier = waves[:-lag]
+        later = waves[lag:]
         power = math.sqrt(_product(earlier, earlier) * _product(later, later))
         correlation = _product(earlier, later) / power
         if correlation > best:

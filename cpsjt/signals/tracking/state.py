@@ -104,7 +104,8 @@ def new_state() -> Record:
 def time_at(trace: Trace, position: float) -> float:
     # The fraction is taken first, so that the buffer's origin cannot change the rounding.
     index = int(position) - trace.origin
-    earlier_s, later_s = trace.times_s[index], trace.times_s[index + 1]
+    earlier_s = trace.times_s[index]
+    later_s = trace.times_s[index + 1]
     return float(earlier_s + (position - int(position)) * (later_s - earlier_s))
 
 

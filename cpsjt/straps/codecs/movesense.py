@@ -19,11 +19,16 @@ COMMANDS = "34800001-7185-4d5d-b431-630e7050e8f0"
 DATA = "34800002-7185-4d5d-b431-630e7050e8f0"
 UV_PER_COUNT = 0.381469726563
 
-_HELLO, _SUBSCRIBE, _UNSUBSCRIBE = 0, 1, 2
-_RESULT, _DATA, _REMAINDER = 1, 2, 3
+_HELLO = 0
+_SUBSCRIBE = 1
+_UNSUBSCRIBE = 2
+_RESULT = 1
+_DATA = 2
+_REMAINDER = 3
 _OK = (200).to_bytes(2, "little")
 _SPLIT_BYTES = 150
-_ECG_RATE_HZ, _ACC_RATE_HZ = 200, 52
+_ECG_RATE_HZ = 200
+_ACC_RATE_HZ = 52
 _ECG_SAMPLES = 16
 _STANDARD_GRAVITY = 9.80665
 
@@ -107,7 +112,9 @@ class MovesenseCodec(Codec):
     def decode(self, name: str, data: bytes) -> Frame | StrapRate | None:
         if len(data) < 2 or data[0] not in (_RESULT, _DATA, _REMAINDER):
             raise PacketError(f"Not a Movesense packet: {data[:8].hex()}")
-        kind, reference, payload = data[0], data[1], data[2:]
+        kind = data[0]
+        reference = data[1]
+        payload = data[2:]
         first_half = self._first_halves.pop(reference, None)
         if kind == _RESULT or reference not in _PATHS:
             return None

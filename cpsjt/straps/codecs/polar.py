@@ -14,7 +14,8 @@ from cpsjt.straps.codecs.standard import HEART_RATE, decode_heart_rate
 
 CONTROL = "fb005c81-02e7-f387-1cad-8acd2d8df0c8"
 DATA = "fb005c82-02e7-f387-1cad-8acd2d8df0c8"
-ECG, ACC = 0, 2
+ECG = 0
+ACC = 2
 
 Settings = dict[str, list[float]]
 
@@ -34,7 +35,9 @@ class Response(NamedTuple):
 
 
 _RESPONSE = 0xF0
-_ALREADY_IN_STATE, _MTU_TOO_SMALL, _ON_CHARGER = 6, 10, 13
+_ALREADY_IN_STATE = 6
+_MTU_TOO_SMALL = 10
+_ON_CHARGER = 13
 _ADVICE = {
     _ALREADY_IN_STATE: "The strap is stuck streaming for another app. Close that app, or take "
     "the battery out for 10 seconds.",
@@ -50,7 +53,8 @@ _START_ATTEMPTS = 3
 _HEADER = struct.Struct("<BQB")
 _COMPRESSED = 0x80
 _ONE_BYTE = np.array(8, np.int32)  # NumPy would convert a plain 8 for every frame.
-_DATA_CHANNEL, _HEART_RATE_CHANNEL = channel(DATA), channel(HEART_RATE)
+_DATA_CHANNEL = channel(DATA)
+_HEART_RATE_CHANNEL = channel(HEART_RATE)
 
 
 def encode_command(opcode: Opcode, measurement: int, settings: dict[str, float]) -> bytes:
@@ -68,7 +72,8 @@ def decode_response(data: bytes) -> Response:
 
 
 def decode_settings(parameters: bytes) -> Settings:
-    settings, at = {}, 0
+    settings = {}
+    at = 0
     while at + 1 < len(parameters):  # A start response ends in one reserved byte.
         try:
             name, layout = _SETTINGS[parameters[at]]
@@ -116,11 +121,13 @@ def _int24(data: bytes, count: int) -> NDArray[Any]:
 def _undo_deltas(payload: bytes) -> NDArray[Any]:
     if len(payload) < 6:
         raise PacketError("PMD delta frame ends inside its first sample")
-    rows, at = [np.frombuffer(payload, "<i2", 3).astype(np.int64)], 6
+    rows = [np.frombuffer(payload, "<i2", 3).astype(np.int64)]
+    at = 6
     while at < len(payload):
         width, count = payload[at : at + 2].ljust(2, b"\0")
         bit_count = width * count * 3
-        start, at = at + 2, at + 2 + (bit_count + 7) // 8
+        start = at + 2
+        at = at + 2 + (bit_count + 7) // 8
         if not 0 < width <= 32 or at > len(payload):
             raise PacketError(f"PMD delta block of {count} × {width} bits does not fit its frame")
         bits = np.unpackbits(np.frombuffer(payload[start:at], "u1"), bitorder="little")
