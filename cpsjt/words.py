@@ -2,11 +2,25 @@
 
 from dataclasses import replace
 
+from cpsjt.trial.participant import Refusal, Risk
 from cpsjt.trial.protocol import Protocol
 from cpsjt.trial.records import StopReason
 from cpsjt.trial.result import Flag, Invalidity, Result
 from cpsjt.trial.validity import invalidating_flag
 
+SCREENING_QUESTIONS = {
+    Risk.CONDITION: "A heart, lung or blood-pressure condition, or told to avoid hard exercise?",
+    Risk.SYMPTOMS: "Chest pain, fainting or unusual breathlessness in the past year?",
+    Risk.FAMILY: "A close relative who died suddenly before 50?",
+    Risk.UNWELL: "Fever, infection or feeling unwell today?",
+    Risk.INJURY: "An injury, joint problem or pregnancy that jogging could harm?",
+}
+REFUSAL_WORDS = {
+    Refusal.NEEDS_GUARDIAN: "A minor needs a guardian's consent.",
+    Refusal.NEEDS_CONSENT: "The test needs consent.",
+    Refusal.UNANSWERED: "Answer every screening question.",
+    Refusal.AT_RISK: "Screening failed: do not test. Refer this person to a doctor.",
+}
 STOP_WORDS = {
     StopReason.HEART_RATE: "Heart-rate limit reached",
     StopReason.PACE: "Caught by the lion",

@@ -53,7 +53,9 @@ class Audio:
         self._heard: View | None = None
         self._played_s = dict.fromkeys(_REPEAT_S, -math.inf)
         self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._keep_time, name="beat", daemon=True)
+        self._thread = threading.Thread(
+            target=self._keep_time_come_what_may, name="beat", daemon=True
+        )
         self._thread.start()
 
     @property
@@ -96,6 +98,14 @@ class Audio:
     def _play(self, name: str) -> None:
         if name in self._cues and (name in _NEVER_MUTED or not self.muted):
             self._cues[name].play()
+
+    def _keep_time_come_what_may(self) -> None:
+        try:
+            self._keep_time()
+        except pygame.error:  # The device is gone. The displays then show and ring instead.
+            self._channel = None
+            self._cues = {}
+            self._keep_time()
 
     def _keep_time(self) -> None:
         while not self._closing.wait(_POLL_S):

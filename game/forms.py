@@ -13,10 +13,11 @@ class Field:
     label: str
     options: Sequence[str] = ()
     value: str = ""
+    longest: int = _LONGEST_TEXT
 
     def type(self, text: str) -> None:
         if not self.options:
-            self.value = (self.value + text)[:_LONGEST_TEXT]
+            self.value = (self.value + text)[: self.longest]
         self.value = next(
             (o for o in self.options if o.lower().startswith(text.lower())), self.value
         )
@@ -32,7 +33,7 @@ class Form:
     title: str
     subtitle: str
     fields: Sequence[Field]
-    objection: Callable[[list[str]], str | None] = lambda _: None
+    validate: Callable[[list[str]], str | None] = lambda _: None
     """Why these values cannot be accepted."""
     message: str | None = None
     focus: int = 0
@@ -43,7 +44,7 @@ class Form:
         return [each.value.strip() for each in self.fields]
 
     def submit(self) -> None:
-        self.message = self.objection(self.values)
+        self.message = self.validate(self.values)
         self.accepted = self.message is None
 
     def press(self, key: str) -> None:

@@ -8,6 +8,8 @@ from game.forms import Field, Form, Menu
 from game.plots import draw_curve
 from game.view import Summary
 
+_SHOWN_CHARACTERS = 40
+
 Clickable = list[tuple[Box, Callable[[], None]]]
 
 _TOP = 156
@@ -81,7 +83,9 @@ def draw_form(canvas: Canvas, form: Form) -> Clickable:
             box = (800, y + 2, 334, 40)
             canvas.panel(box, WHITE if focused else SLATE, 255, 10)
             canvas.text(
-                f"{field.value}|" if focused else field.value,
+                f"{field.value[-_SHOWN_CHARACTERS:]}|"
+                if focused
+                else field.value[:_SHOWN_CHARACTERS],
                 812,
                 y + 22,
                 24,

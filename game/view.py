@@ -67,7 +67,8 @@ class View:
 
     @property
     def shows_stop_sign(self) -> bool:
-        return self.phase == "recovery" and self.phase_s < STOP_SIGN_S
+        has_stopped = self.phase == "recovery" or (self.phase == "check" and bool(self.stop_words))
+        return has_stopped and self.phase_s < STOP_SIGN_S
 
 
 @dataclass(frozen=True)

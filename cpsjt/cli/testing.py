@@ -48,8 +48,8 @@ def demo(
     from cpsjt.station.visit import Visits
     from cpsjt.study.folder import Study
     from cpsjt.study.protocols import load_protocol
-    from cpsjt.ui.screen import CLOSE_HINT
-    from cpsjt.ui.summary import summary_of
+    from cpsjt.ui.form_desk import FormDesk
+    from cpsjt.ui.summary import CLOSE_HINT, summary_of
 
     if fault == "list":
         print("\n".join(fault_names()))
@@ -60,14 +60,14 @@ def demo(
         open_publisher(mqtt, station) as telemetry,
         open_screen(headless, fullscreen, mute, reduced_motion) as screen,
     ):
-        visits = Visits(screen, rig, Study(study), rules, say, telemetry)
+        visits = Visits(FormDesk(screen), rig, Study(study), rules, say, telemetry)
         if visit:
             visits.run()
         else:
             analysis = visits.conduct(demo_setup(rig, rules, visits.study), rig.found)
             if as_json:
                 _print_result(analysis.result)
-            note = visits.meanwhile(Task.SCORING, lambda: regressors_note(analysis))
+            note = visits.run_in_background(Task.SCORING, lambda: regressors_note(analysis))
             screen.show(summary_of(analysis, CLOSE_HINT, note), _DEMO_RESULT_S)
         _wait_for_reports(visits)
 
@@ -115,6 +115,7 @@ def run(
     from cpsjt.station.visit import Visits
     from cpsjt.study.folder import Study
     from cpsjt.study.protocols import load_protocol
+    from cpsjt.ui.form_desk import FormDesk
     from cpsjt.ui.terminal import TerminalScreen
 
     folder = Study(study)
@@ -130,7 +131,7 @@ def run(
         on_terminal = sys.stdin.isatty() and sys.stderr.isatty()
         if isinstance(screen, TerminalScreen) and not on_terminal:
             raise InputError("A real test needs its stop key and its view. Run it in a terminal.")
-        visits = Visits(screen, rig, folder, rules, say, telemetry)
+        visits = Visits(FormDesk(screen), rig, folder, rules, say, telemetry)
         visits.run(person, strap)
         _wait_for_reports(visits)
 
@@ -159,8 +160,7 @@ def replay(
     from cpsjt.sessions.session import open_session
     from cpsjt.station.playback import Playback
     from cpsjt.study.recordings import analyse, stored_result
-    from cpsjt.ui.screen import CLOSE_HINT
-    from cpsjt.ui.summary import summary_of
+    from cpsjt.ui.summary import CLOSE_HINT, summary_of
     from cpsjt.ui.terminal import TerminalScreen
 
     session = open_session(file)
@@ -252,4 +252,4 @@ def _print_result(result: "Result", **more: float) -> None:
 def _wait_for_reports(visits: "Visits") -> None:
     from cpsjt.station.desk import Task
 
-    visits.meanwhile(Task.REPORTING, visits.reports.wait)
+    visits.run_in_background(Task.REPORTING, visits.reports.wait)

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from cpsjt.station.rig import Rig, Wearer
 from cpsjt.straps.discovery import Bluetooth, FoundStrap
-from cpsjt.trial.participant import SCREENING_QUESTIONS, Consent, Participant, Screening
+from cpsjt.trial.participant import Consent, Participant, Risk, Screening
 from cpsjt.trial.protocol import Protocol
 from cpsjt.trial.records import Command, Phase, Setup, Source
 from cpsjt.trial.status import Status
@@ -76,9 +76,7 @@ class SimulatedRig(Rig, Wearer):
         )
         return Setup(
             participant=participant,
-            screening=Screening(
-                consent=Consent.OWN, answers=dict.fromkeys(SCREENING_QUESTIONS, False)
-            ),
+            screening=Screening(consent=Consent.OWN, answers=dict.fromkeys(Risk, False)),
             protocol=protocol,
             source=self.source,
             started_at=datetime.now().astimezone(),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from concurrent.futures import Future
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from cpsjt.errors import StrapError
 from cpsjt.sessions.fault import Fault
@@ -30,8 +30,16 @@ class Task(Enum):
     REPORTING = auto()
 
 
-class Desk(Display, Protocol):
+class SearchAgain:
+    """The strap is not in the list."""
+
+
+class Desk(Protocol):
     """A question's answer is None if the operator went back."""
+
+    @property
+    def display(self) -> Display:
+        """Where the tests themselves are shown."""
 
     def choose_participant(self, study: Study, rules: protocol.Protocol) -> Participant | None: ...
 
@@ -39,8 +47,7 @@ class Desk(Display, Protocol):
 
     def choose_strap(
         self, person: Participant, straps: Sequence[FoundStrap], error: StrapError | None
-    ) -> FoundStrap | Literal[Task.SCANNING] | None:
-        """`Task.SCANNING` asks for another search."""
+    ) -> FoundStrap | SearchAgain | None: ...
 
     def open_debrief(self) -> None:
         """From now the debrief may be filled in during a recovery."""

@@ -42,6 +42,11 @@ _UNWINDING_S = 1.0
 class Heat:
     """Starts at once. Its public names are for any thread.
 
+    Args:
+        entrants: One to eight, each with their own strap, all on one protocol.
+        rig: Real Bluetooth, or a simulation.
+        sessions_folder: Where each player's file is made.
+
     Example:
         with Heat([Entrant(setup, strap)], rig, study.sessions_folder) as heat:
             watch(heat, display)
@@ -144,9 +149,9 @@ class Heat:
     def _tick(self) -> None:
         self.watchdog.engine_ticked()
         # Someone who is not watched or recorded would go on jogging to the others' beat.
-        any_fault = any(player.fault for player in self)
+        any_fault = self.watchdog.has_stalled or any(player.fault for player in self)
         for player in self:
-            unseen = player.status.target_spm and self.watchdog.demands_stop()
+            unseen = player.status.target_spm and self.watchdog.display_is_silent()
             if unseen or (any_fault and player.status.stop_reason is None):
                 self._take(player, Kind.COMMAND, Command.INTERRUPT)
         while self._commands:

@@ -13,6 +13,8 @@ _FASTEST = 64.0
 
 
 class Playback:
+    """`speed` is how many of the test's seconds pass in a real one."""
+
     def __init__(self, session: Session, speed: float) -> None:
         self.setup = session.test.setup
         self.length_s = session.test.end_s

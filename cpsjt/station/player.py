@@ -18,6 +18,7 @@ from cpsjt.trial.engine import Engine
 from cpsjt.trial.events import PhaseEntered
 from cpsjt.trial.records import Phase, RecordedTest, Setup
 from cpsjt.trial.status import Status
+from cpsjt.words import REFUSAL_WORDS
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Entrant:
 
     def __post_init__(self) -> None:
         if refusal := self.setup.screening.refusal(self.setup.participant):
-            raise InputError(refusal)
+            raise InputError(REFUSAL_WORDS[refusal])
 
 
 class Player:

@@ -55,9 +55,11 @@ def crash_from(error: BaseException, log_row: int | None = None) -> Fault:
 
 def _with_estimate(analysis: Analysis, estimate: Estimate) -> Analysis:
     try:
-        return replace(analysis, result=estimate(analysis.result))
+        result = within(ANALYSIS_TIMEOUT_S, lambda: estimate(analysis.result))
     except Exception as error:  # Nothing wrong with the study may cost this test its result.
-        return replace(analysis, result=replace(analysis.result, note=f"No estimate: {error}"))
+        note = f"{analysis.result.note or ''} No estimate: {error}".strip()
+        result = replace(analysis.result, note=note)
+    return replace(analysis, result=result)
 
 
 def _store(path: Path, result: Result) -> None:

@@ -11,7 +11,7 @@ from typing import NoReturn, TypeVar
 from cpsjt.errors import CpsjtError, StrapError
 from cpsjt.sessions.fault import Fault, fault_message
 from cpsjt.sessions.session import add_debrief
-from cpsjt.station.desk import Desk, Task
+from cpsjt.station.desk import Desk, SearchAgain, Task
 from cpsjt.station.heat import Heat
 from cpsjt.station.player import Entrant, Player
 from cpsjt.station.rig import Rig
@@ -33,6 +33,8 @@ Value = TypeVar("Value")
 
 @dataclass
 class Visits:
+    """Takes people through their visits. `say` is told where each test was saved."""
+
     desk: Desk
     rig: Rig
     study: Study
@@ -57,14 +59,14 @@ class Visits:
 
         A fault is explained at the desk, and then raised as a `CpsjtError`.
         """
-        self.meanwhile(Task.GETTING_READY, precompile)
+        self.run_in_background(Task.GETTING_READY, precompile)
         if debriefs:
             self.desk.open_debrief()
         heat = Heat([self._entrant(setup, strap)], self.rig, self.study.sessions_folder)
         (player,) = heat
         try:
             with heat:
-                watch(heat, self.desk)
+                watch(heat, self.desk.display)
                 self.desk.wait(Task.SAVING, player.outcome)
             if debriefs and player.reached_recovery and not player.fault:
                 self.desk.finish_debrief()
@@ -79,7 +81,7 @@ class Visits:
         assert analysis is not None
         return analysis
 
-    def meanwhile(self, task: Task, work: Callable[[], Value]) -> Value:
+    def run_in_background(self, task: Task, work: Callable[[], Value]) -> Value:
         """Work on another thread, so that the window stays alive and Bluetooth off its thread."""
         with ThreadPoolExecutor(1) as pool:
             outcome = pool.submit(work)
@@ -107,13 +109,13 @@ class Visits:
             straps: list[FoundStrap] = []
             problem = None
             try:
-                straps = self.meanwhile(Task.SCANNING, self.rig.scan)
+                straps = self.run_in_background(Task.SCANNING, self.rig.scan)
                 if wanted or not straps:
                     return choose(straps, wanted)
             except StrapError as error:
                 problem = error
             choice = self.desk.choose_strap(person, straps, problem)
-            if choice is not Task.SCANNING:
+            if not isinstance(choice, SearchAgain):
                 return choice
 
     def _entrant(self, setup: Setup, strap: FoundStrap) -> Entrant:
@@ -134,11 +136,12 @@ class Visits:
 
     def _finish(self, player: Player, debrief: Debrief | None) -> Analysis | None:
         analysis = player.analysis
+        if debrief is not None:
+            self._save_debrief(player, debrief)
         if analysis is None:
             return None
         if debrief is not None:
             analysis = replace(analysis, result=replace(analysis.result, debrief=debrief))
-            self._save_debrief(player, debrief)
         if self.publisher:
             self.publisher.finish(player.setup, analysis.result)
         self.say(f"Saved {player.path}. Its report follows in {self.study.reports_folder}.")
@@ -159,7 +162,7 @@ class Visits:
         try:
             if analysis:
                 self.desk.show_failure(analysis, fault)
-            if not (analysis and self.meanwhile(Task.REPORTING, self.reports.wait)):
+            if not (analysis and self.run_in_background(Task.REPORTING, self.reports.wait)):
                 message += f" There is no report yet; `cpsjt report {player.path}` writes it."
         finally:  # Closing the window now must not make the fault look like a clean exit.
             raise CpsjtError(message)

@@ -13,7 +13,8 @@ class Watchdog:
         self.ticked_at_s = time.monotonic()
         self._display_silent_s = display_silent_s
         self._frame_due_s = math.inf
-        self._stalled = False
+        self.has_stalled = False
+        """Whether the engine was ever seen silent while someone jogged. That ends the test."""
 
     def engine_ticked(self) -> None:
         self.ticked_at_s = time.monotonic()
@@ -26,10 +27,10 @@ class Watchdog:
         return time.monotonic() - self.ticked_at_s > _ENGINE_SILENT_S
 
     def engine_stalled(self) -> bool:
-        """Ask while someone jogs. A stall that was once seen ends the jogging for good."""
+        """Ask only while someone jogs."""
         if self.engine_is_silent():
-            self._stalled = True
-        return self._stalled
+            self.has_stalled = True
+        return self.has_stalled
 
-    def demands_stop(self) -> bool:
-        return self._stalled or time.monotonic() > self._frame_due_s
+    def display_is_silent(self) -> bool:
+        return time.monotonic() > self._frame_due_s

@@ -101,7 +101,7 @@ def analyse_test(signals: Signals, test: RecordedTest) -> Analysis:
         protocol=protocol.key,
         started_at=setup.started_at.isoformat(timespec="seconds"),
     )
-    curve = believed_curve(signals)
+    curve = believed_curve(signals, protocol.pace.window_s)
     result = extract_features(known, curve, setup.participant, protocol, exercise_s, test.end_s)
     return Analysis(result, signals, curve, protocol, setup.participant, exercise_s, test)
 
@@ -113,7 +113,7 @@ def analyse_import(signals: Signals, declared: Declared, started_at: str | None 
     """
     protocol = declared.protocol or bundled_protocol()
     participant = declared.participant or Participant(id=ANONYMOUS)
-    curve = believed_curve(signals)
+    curve = believed_curve(signals, protocol.pace.window_s)
     if not len(curve.time_s):
         raise InputError(
             "no heartbeat was found in it. Check that the strap was being worn, and that a logged "

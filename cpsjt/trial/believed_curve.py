@@ -1,5 +1,6 @@
 """A recording's heart-rate curve, from only those parts of each source that the fusion believes."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +16,11 @@ from cpsjt.signals.tracking.state import Finding
 from cpsjt.trial.course import Reading
 from cpsjt.trial.fusion import CURRENT_S, HeartRateFusion, RateSource
 
-_CADENCE_WINDOW_S = 2.0
 _NOTICED_AFTER_S = 3.0
 """A source goes wrong this long before its live rate shows it."""
 
 
-class _News(NamedTuple):
+class _SourceReading(NamedTuple):
     """One source's new reading in one second; `source` None is an ECG that shows no heart."""
 
     reading: Reading
@@ -28,7 +28,8 @@ class _News(NamedTuple):
     clean: bool = False
 
 
-def believed_curve(signals: Signals) -> HeartCurve:
+def believed_curve(signals: Signals, cadence_window_s: float = 2.0) -> HeartCurve:
+    """With only one source there is nothing to weigh it against, and all of it is used."""
     if signals.ecg is None:
         return HeartCurve.of(Heartbeats(), signals)
     gait = None
@@ -40,7 +41,8 @@ def believed_curve(signals: Signals) -> HeartCurve:
     if not len(signals.intervals.end_s) and not len(signals.rates.time_s):
         return HeartCurve.of(heartbeats, signals)
 
-    doubted_s = _doubted_times(sorted(_news(heartbeats, signals), key=lambda n: n.reading), gait)
+    readings = sorted(_source_readings(heartbeats, signals), key=lambda each: each.reading.time_s)
+    doubted_s = _doubted_times(readings, gait, cadence_window_s)
     ecg_s = doubted_s[RateSource.ECG]
     strap_s = doubted_s[RateSource.STRAP]
     believed = signals._replace(
@@ -50,36 +52,38 @@ def believed_curve(signals: Signals) -> HeartCurve:
     return HeartCurve.of(heartbeats.where(_is_clear_of(ecg_s, heartbeats.end_s)), believed)
 
 
-def _doubted_times(news: list[_News], gait: GaitTracker | None) -> dict[RateSource, list[float]]:
+def _doubted_times(
+    heard: list[_SourceReading], gait: GaitTracker | None, cadence_window_s: float
+) -> dict[RateSource, list[float]]:
     fusion = HeartRateFusion()
     doubted_s: dict[RateSource, list[float]] = {source: [] for source in RateSource}
-    for reading, source, clean in news:
+    for reading, source, clean in heard:
         if source is None:
             fusion.add_no_heart(reading.time_s)
             continue
         if source is RateSource.ECG:
             fusion.add_ecg(reading, clean=clean)
         else:
-            pace = gait.at(reading.time_s, _CADENCE_WINDOW_S) if gait else None
+            pace = gait.at(reading.time_s, cadence_window_s) if gait else None
             fusion.add_strap(reading, pace.cadence_spm if pace else None)
         if source not in fusion.believed:
             doubted_s[source].append(reading.time_s)
     return doubted_s
 
 
-def _news(heartbeats: Heartbeats, signals: Signals) -> list[_News]:
+def _source_readings(heartbeats: Heartbeats, signals: Signals) -> list[_SourceReading]:
     no_heart_s = heartbeats.end_s[heartbeats.findings == Finding.NO_HEART]
-    news = [_News(Reading(time_s, 0), None) for time_s in no_heart_s.tolist()]
+    heard = [_SourceReading(Reading(time_s, math.nan), None) for time_s in no_heart_s.tolist()]
     clean_s = set(heartbeats.intervals(Finding.CLEAN).end_s.tolist())
     for reading in _each_second(heartbeats.intervals()):
-        news.append(_News(reading, RateSource.ECG, reading.time_s in clean_s))
+        heard.append(_SourceReading(reading, RateSource.ECG, reading.time_s in clean_s))
 
     intervals = signals.intervals.where(is_possible_rr(signals.intervals.rr_s))
-    news += [_News(reading, RateSource.STRAP) for reading in _each_second(intervals)]
+    heard += [_SourceReading(reading, RateSource.STRAP) for reading in _each_second(intervals)]
     time_s = signals.rates.time_s
     bare = signals.rates.where(~_has_any(intervals.end_s, time_s - CURRENT_S, time_s + CURRENT_S))
     readings = map(Reading, bare.time_s.tolist(), bare.bpm.tolist())
-    return news + [_News(reading, RateSource.STRAP) for reading in readings]
+    return heard + [_SourceReading(reading, RateSource.STRAP) for reading in readings]
 
 
 def _each_second(intervals: Intervals) -> list[Reading]:

@@ -5,6 +5,8 @@ from enum import StrEnum
 from cpsjt.signals.gait import Gait
 from cpsjt.trial.protocol import Protocol
 
+_ROUNDING_S = 1e-6
+
 
 class Cue(StrEnum):
     NONE = "none"
@@ -14,6 +16,8 @@ class Cue(StrEnum):
 
 
 class Chase:
+    """One bout of jogging. The deficit is the time off pace that has not been made good."""
+
     def __init__(self, protocol: Protocol) -> None:
         self.cue = Cue.NONE
         self.deficit_s = 0.0
@@ -36,7 +40,7 @@ class Chase:
 
     @property
     def caught(self) -> bool:
-        return self.deficit_s >= self._lion.catches_at_s - 1e-6
+        return self.deficit_s >= self._lion.catches_at_s - _ROUNDING_S
 
     def advance(
         self, step_s: float, elapsed_s: float, gait: Gait | None, target_spm: float

@@ -4,12 +4,10 @@ It takes one entry at a time and returns events. It owns no clock, device or wor
 follow `transitions`, and while someone jogs the `stop_rules` are asked after every entry.
 """
 
-import math
-
 from cpsjt.log import Entry, Kind
 from cpsjt.signals.gait import Gait
 from cpsjt.trial.chase import Chase, Cue
-from cpsjt.trial.events import AlarmChanged, Event, PhaseEntered, Stopped
+from cpsjt.trial.events import Event, PhaseEntered, Stopped
 from cpsjt.trial.fusion import HeartRate
 from cpsjt.trial.records import Command, Phase, RecoveryAlarm, Setup, Stop, StopReason
 from cpsjt.trial.recovery_watch import RecoveryWatch
@@ -21,6 +19,8 @@ from cpsjt.trial.vitals import Vitals
 _GAIT_SILENT_S = 1.0
 _CADENCE_LAG_S = 3.0
 """A strap that counts steps shows a new level's cadence this much later."""
+_ASLEEP_IN_CHECK_S = 60.0
+"""Nobody has jogged yet, and a slow computer may still be loading Bluetooth."""
 _ROUNDING_S = 1e-4
 _STOP_COMMANDS = {
     Command.STOP: StopReason.OPERATOR,
@@ -45,6 +45,7 @@ class Engine:
         self.now_s = 0.0
         self._protocol = setup.protocol
         self._limit = setup.limit
+        self._starts_below_bpm = self._limit.stop_hr_bpm - self._protocol.limit.start_margin_bpm
         self._vitals = Vitals(self._protocol)
         self._chase = Chase(self._protocol)
         self._recovery: RecoveryWatch | None = None
@@ -66,7 +67,10 @@ class Engine:
     def handle(self, entry: Entry) -> list[Event]:
         """Take the log's next entry, and return what it caused."""
         self._events = []
-        if entry.time_s - self.now_s >= self._protocol.signal.asleep_s:
+        asleep_s = self._protocol.signal.asleep_s
+        if self.phase is Phase.CHECK:
+            asleep_s = _ASLEEP_IN_CHECK_S
+        if entry.time_s - self.now_s >= asleep_s:
             self._wake()
         self.now_s = entry.time_s
         if entry.kind == Kind.TICK:
@@ -78,6 +82,7 @@ class Engine:
         return self._events
 
     def status(self) -> Status:
+        """The test as it stands after the last entry."""
         decoder = self._vitals.decoder
         rate = self._fresh_rate(self.now_s)
         gait = self._fresh_gait()
@@ -90,6 +95,7 @@ class Engine:
             remaining_s=self._remaining_s(),
             ready=self._is_ready(),
             notice=self._notice(),
+            lost_in_practice=self._setback is Notice.LOST_IN_PRACTICE,
             level=self._protocol.levels.level_at(exercise_s) if started else None,
             exercise_s=exercise_s,
             target_spm=self._target_spm(),
@@ -101,6 +107,7 @@ class Engine:
             heart_rate_bpm=rate.bpm if rate else None,
             rate_source=rate.source if rate else None,
             stop_hr_bpm=self._limit.stop_hr_bpm,
+            starts_below_bpm=self._starts_below_bpm,
             stop_reason=self.stop.reason if self.stop else None,
             alarm=self._alarm(),
             strap=decoder.strap,
@@ -166,19 +173,16 @@ class Engine:
             self._fire(Trigger.TIME_UP)
 
     def _needs_more_watching(self) -> bool:
-        """An alarm about the heart must not vanish because the recovery's time is up."""
-        if self._alarm() in (None, RecoveryAlarm.LOST):
+        if self._recovery is None:
             return False
+        self._watch_recovery()
         overtime_s = self._phase_s() - self._protocol.phases.recovery_s
-        return overtime_s < self._protocol.recovery.most_overtime_s
+        has_time = overtime_s < self._protocol.recovery.most_overtime_s
+        return has_time and self._recovery.needs_more_time(self._situation())
 
     def _watch_recovery(self) -> None:
-        if self._recovery is None or self.phase is not Phase.RECOVERY:
-            return
-        before = self._recovery.alarm
-        self._recovery.update(self._situation())
-        if self._recovery.alarm is not before:
-            self._events.append(AlarmChanged(self.now_s, self._recovery.alarm))
+        if self._recovery and self.phase is Phase.RECOVERY:
+            self._recovery.update(self._situation())
 
     # Changing state
 
@@ -216,8 +220,7 @@ class Engine:
         elif phase is Phase.EXERCISE:
             self._exercise_start_s = self.now_s
         elif phase is Phase.RECOVERY:
-            rate = self._vitals.heart.fusion.rate
-            self._recovery = RecoveryWatch(self.now_s, rate.bpm if rate else math.inf)
+            self._recovery = RecoveryWatch(self.now_s)
 
     # Reading state
 
@@ -252,7 +255,7 @@ class Engine:
         rate = self._fresh_rate(self.now_s)
         if rate is None:
             return Notice.NO_HEARTBEAT
-        if rate.bpm >= self._limit.stop_hr_bpm - self._protocol.limit.start_margin_bpm:
+        if rate.bpm >= self._starts_below_bpm:
             return Notice.NEAR_LIMIT
         return None
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cpsjt.trial.records import Phase, RecoveryAlarm, Stop
+from cpsjt.trial.records import Phase, Stop
 
 
 @dataclass(frozen=True)
@@ -16,10 +16,4 @@ class Stopped:
     stop: Stop
 
 
-@dataclass(frozen=True)
-class AlarmChanged:
-    time_s: float
-    alarm: RecoveryAlarm | None
-
-
-Event = PhaseEntered | Stopped | AlarmChanged
+Event = PhaseEntered | Stopped

@@ -72,27 +72,30 @@ class StepLock:
 
     def __init__(self) -> None:
         self.locked = False
-        self._gap_bpm = math.nan
-        self._since_s = math.inf
+        self._gap_bpm: float | None = None
+        self._since_s: float | None = None
 
     def add(self, reading: Reading, cadence_spm: float | None, *, jumped: bool) -> None:
-        if cadence_spm is None:
+        """`jumped` is whether the reading left the heart's course."""
+        if cadence_spm is None:  # Nobody is jogging, so there are no steps to count.
+            self.locked = False
+            self._gap_bpm = self._since_s = None
             return
         gap_bpm = reading.bpm - cadence_spm
-        near_bpm = _NEAR_CADENCE_SHARE * cadence_spm
-        if jumped and abs(gap_bpm) < near_bpm:
-            self.locked = True
-        if math.isnan(self._gap_bpm) or jumped:
+        if self._gap_bpm is None or jumped:
             self._gap_bpm = gap_bpm
         self._gap_bpm += _STEP_GAP_GAIN * (gap_bpm - self._gap_bpm)
-        if abs(self._gap_bpm) > _IN_STEP_BPM:
+        if self._since_s is None or abs(self._gap_bpm) > _IN_STEP_BPM:
             self._since_s = reading.time_s
-        self._since_s = min(self._since_s, reading.time_s)
-        self.locked |= reading.time_s - self._since_s >= _IN_STEP_S
-        self.locked &= abs(self._gap_bpm) < near_bpm
+        if abs(self._gap_bpm) >= _NEAR_CADENCE_SHARE * cadence_spm:
+            self.locked = False
+        elif jumped or reading.time_s - self._since_s >= _IN_STEP_S:
+            self.locked = True
 
 
 class HeartRateFusion:
+    """Takes each source's readings as they come, and keeps the rate that it believes."""
+
     def __init__(self) -> None:
         self.rate: HeartRate | None = None
         """The last believed rate, however old."""

@@ -59,6 +59,8 @@ class SourceRecord:
 
 
 class Heart:
+    """Both sources' records, and their fusion. The stop rules read it."""
+
     def __init__(self) -> None:
         self.fusion = HeartRateFusion()
         self.ecg = SourceRecord()
@@ -68,7 +70,7 @@ class Heart:
         self.last_traced_s = -math.inf
         self.fast_waves: Span | None = None
         """The last stretch of ECG that showed them without a break."""
-        self.last_sure: Reading | None = None
+        self.last_confirmed: Reading | None = None
         """The last rate that the ECG confirmed, or the strap's last new high since."""
 
     def add_ecg_intervals(self, heartbeats: Heartbeats) -> None:
@@ -89,12 +91,12 @@ class Heart:
                 case Finding.FAST_WAVES:
                     self._extend_fast_waves(span)
                 case Finding.HINT:
-                    self._second_strap(span.length_s)
+                    self._confirm_strap_rate(span.length_s)
         if reading := self.ecg.add_intervals(heartbeats.intervals()):
             self.ecg.rates.add(reading)
             self.fusion.add_ecg(reading, clean=clean)
-            self._second_strap(60 / reading.bpm)
-            self._note_sure_rate()
+            self._confirm_strap_rate(60 / reading.bpm)
+            self._note_confirmed_rate()
 
     def add_strap_rate(self, rate: TimedRate, cadence_spm: float | None) -> None:
         reading: Reading | None = Reading(rate.time_s, rate.bpm)
@@ -103,33 +105,33 @@ class Heart:
             reading = self.strap.add_intervals(Intervals.from_pairs(rate.intervals))
         if reading and not rate.doubtful:
             self.fusion.add_strap(reading, cadence_spm)
-            self._note_sure_rate()
+            self._note_confirmed_rate()
 
     def begin_jogging(self, now_s: float) -> None:
         """What the heart did while seated says nothing about this bout."""
         self.fusion.course.forget_peak(now_s)
         self.ecg.last_pause = self.strap.last_pause = None
         if self.fusion.rate:
-            self.last_sure = Reading(now_s, self.fusion.rate.bpm)
+            self.last_confirmed = Reading(now_s, self.fusion.rate.bpm)
 
     def _extend_fast_waves(self, span: Span) -> None:
         if self.fast_waves and span.start_s < self.fast_waves.end_s:
             span = Span(self.fast_waves.start_s, span.end_s)
         self.fast_waves = span
 
-    def _second_strap(self, rr_s: float) -> None:
+    def _confirm_strap_rate(self, rr_s: float) -> None:
         """An invented rate would not keep time with the ECG, even with every other beat of it."""
         rate = self.fusion.rate
         if rate is None:
             return
         beats = rate.bpm * rr_s / 60
         if min(abs(beats - 1), abs(beats / 2 - 1)) < _SECONDED_WITHIN_SHARE:
-            self.last_sure = Reading(rate.time_s, rate.bpm)
+            self.last_confirmed = Reading(rate.time_s, rate.bpm)
 
-    def _note_sure_rate(self) -> None:
+    def _note_confirmed_rate(self) -> None:
         rate = self.fusion.rate
         if rate is None:
             return
-        risen = self.last_sure is None or rate.bpm >= self.last_sure.bpm + _NEW_HIGH_BPM
+        risen = self.last_confirmed is None or rate.bpm >= self.last_confirmed.bpm + _NEW_HIGH_BPM
         if risen or RateSource.ECG in self.fusion.believed:
-            self.last_sure = Reading(rate.time_s, rate.bpm)
+            self.last_confirmed = Reading(rate.time_s, rate.bpm)

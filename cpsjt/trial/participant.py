@@ -90,28 +90,34 @@ class Consent(StrEnum):
     GUARDIAN = "guardian"
 
 
-SCREENING_QUESTIONS = {
-    "condition": "A heart, lung or blood-pressure condition, or told to avoid hard exercise?",
-    "symptoms": "Chest pain, fainting or unusual breathlessness in the past year?",
-    "family": "A close relative who died suddenly before 50?",
-    "unwell": "Fever, infection or feeling unwell today?",
-    "injury": "An injury, joint problem or pregnancy that jogging could harm?",
-}
+class Risk(StrEnum):
+    """What the screening asks about."""
+
+    CONDITION = "condition"
+    SYMPTOMS = "symptoms"
+    FAMILY = "family"
+    UNWELL = "unwell"
+    INJURY = "injury"
+
+
+class Refusal(StrEnum):
+    NEEDS_GUARDIAN = "needs_guardian"
+    NEEDS_CONSENT = "needs_consent"
+    UNANSWERED = "unanswered"
+    AT_RISK = "at_risk"
 
 
 class Screening(Checked):
     consent: Consent
     answers: dict[str, bool]
-    """By the keys of `SCREENING_QUESTIONS`; True is a yes."""
+    """By `Risk`, or by whatever was asked on the day; True is a yes."""
 
-    def refusal(self, participant: Participant) -> str | None:
-        """Why this person must not be tested, if there is a reason."""
+    def refusal(self, participant: Participant) -> Refusal | None:
+        """Why this person must not be tested today, if there is a reason."""
         if participant.is_child and self.consent is not Consent.GUARDIAN:
-            return "A minor needs a guardian's consent."
+            return Refusal.NEEDS_GUARDIAN
         if self.consent is Consent.NONE:
-            return "The test needs consent."
-        if self.answers.keys() != SCREENING_QUESTIONS.keys():
-            return "Answer every screening question."
-        if any(self.answers.values()):
-            return "Screening failed: do not test. Refer this person to a doctor."
-        return None
+            return Refusal.NEEDS_CONSENT
+        if self.answers.keys() != set(Risk):
+            return Refusal.UNANSWERED
+        return Refusal.AT_RISK if any(self.answers.values()) else None

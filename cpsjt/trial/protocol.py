@@ -16,6 +16,9 @@ from cpsjt.errors import InputError
 from cpsjt.validation import Checked, problems
 
 BUNDLED = ("default", "paper")
+_FASTEST_MEASURABLE_SPM = 240
+_LONGEST_GRACE_S = 30
+_LEAST_PACE_SHARE = 0.5
 
 Seconds = Annotated[float, Field(ge=0, le=1800)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -160,12 +163,24 @@ def parse_protocol(text: str, origin: str) -> Protocol:
     except ValidationError as error:
         faults = "; ".join(f"{field}: {problem}" for field, problem in problems(error))
         raise InputError(f"{origin}: {faults}. See docs/protocol.md.") from None
-    if (fastest_spm := protocol.levels.cadence_spm(protocol.levels.count)) > 240:
-        raise InputError(
-            f"{origin}: the last level asks for {fastest_spm:g} steps a minute, but at most 240 "
-            "can be measured. Lower levels.count or levels.cadence_step_spm."
-        )
+    _check_rules(protocol, origin)
     return protocol
+
+
+def _check_rules(protocol: Protocol, origin: str) -> None:
+    """Only for new tests: a stored protocol must open whatever it holds."""
+    fastest_spm = protocol.levels.cadence_spm(protocol.levels.count)
+    if fastest_spm > _FASTEST_MEASURABLE_SPM:
+        raise InputError(
+            f"{origin}: the last level asks for {fastest_spm:g} steps a minute, but at most "
+            f"{_FASTEST_MEASURABLE_SPM} can be measured. Lower levels.count or "
+            "levels.cadence_step_spm."
+        )
+    if protocol.lion.grace_s > _LONGEST_GRACE_S or protocol.pace.slowest_share < _LEAST_PACE_SHARE:
+        raise InputError(
+            f"{origin}: the lion could never catch anyone. Keep lion.grace_s to at most "
+            f"{_LONGEST_GRACE_S}, and pace.slowest_share to at least {_LEAST_PACE_SHARE}."
+        )
 
 
 @cache

@@ -32,6 +32,8 @@ class Status(NamedTuple):
     ready: bool
     """Whether the operator's go would be obeyed."""
     notice: Notice | None
+    lost_in_practice: bool
+    """Whether the signal was lost in the last practice, which is a stop with no recovery."""
     level: int | None
     exercise_s: float
     target_spm: float | None
@@ -44,6 +46,7 @@ class Status(NamedTuple):
     heart_rate_bpm: float | None
     rate_source: RateSource | None
     stop_hr_bpm: float
+    starts_below_bpm: float
     stop_reason: StopReason | None
     alarm: RecoveryAlarm | None
     strap: StrapInfo | None

@@ -14,18 +14,29 @@ from cpsjt.trial.participant import HeartLimit
 from cpsjt.trial.protocol import Protocol
 from cpsjt.trial.records import StopReason
 
+# These give the rules their shape. Like the protocol's numbers, they are our assumptions.
 _JITTER_S = 0.1
-_STEADY_SHARE = 0.15
-_AS_FAST_SHARE = 0.85
+"""How unevenly packets arrive."""
 _ECG_LAG_S = 1.5
+"""From a beat to its confirmation, with a frame's wait."""
+_STEADY_SHARE = 0.15
+"""How far the intervals of a steady run may differ."""
+_AS_FAST_SHARE = 0.85
+"""An ECG interval this near a run's rate belongs to the same rhythm."""
 _DOUBLE_COUNTING_BPM = 235.0
+"""A strap that runs faster than this is more likely counting each beat twice."""
 _SUDDEN_S = 4.0
 """The live rate follows a jump within this time; exercise takes far longer."""
 _BEFORE_LIMIT_S = 10.0
-_RESTING_JUMP_SWINGS = 1.3
-_RESTING_FALL_SLOPE = 1.0
+"""How far back a leap to the limit is looked for."""
+_JUMP_PER_SWING = 1.3
+"""A jump must also be this many times what the heart swings by itself at its earlier rate."""
+_MORE_FALL_PER_BPM = 1.0
+"""The fall allowed grows by this for each bpm that the peak was short of a working rate."""
 _MOST_FALL_SHARE = 0.45
+"""But never so far that a halving passes."""
 _BEATING_SHARE = 0.6
+"""A source that saw beats for this much of a pause refutes it."""
 
 
 class Situation(NamedTuple):
@@ -46,79 +57,81 @@ class Situation(NamedTuple):
         return self.protocol.rhythm.working_share * self.limit.max_hr_bpm
 
 
-def stop_reason(now: Situation) -> StopReason | None:
+def stop_reason(situation: Situation) -> StopReason | None:
     """Why jogging must stop now, if it must."""
     for rule, reason in RULES:
-        if rule(now):
-            leapt = reason is StopReason.HEART_RATE and leapt_to_limit(now)
+        if rule(situation):
+            leapt = reason is StopReason.HEART_RATE and leapt_to_limit(situation)
             return StopReason.RHYTHM if leapt else reason
     return None
 
 
-def rate_reaches_limit(now: Situation) -> bool:
-    rate = now.heart.fusion.rate
-    return rate is not None and rate.bpm >= now.limit.stop_hr_bpm
+def rate_reaches_limit(situation: Situation) -> bool:
+    rate = situation.heart.fusion.rate
+    return rate is not None and rate.bpm >= situation.limit.stop_hr_bpm
 
 
-def ecg_stays_at_limit(now: Situation) -> bool:
+def ecg_stays_at_limit(situation: Situation) -> bool:
     """Even if it is not believed."""
-    return _stays_at_limit(now, now.heart.ecg)
+    return _stays_at_limit(situation, situation.heart.ecg)
 
 
-def strap_stays_at_limit(now: Situation) -> bool:
+def strap_stays_at_limit(situation: Situation) -> bool:
     """Even if it is doubted, unless the ECG shows that it is wrong."""
-    if not _stays_at_limit(now, now.heart.strap):
+    if not _stays_at_limit(situation, situation.heart.strap):
         return False
-    rate = now.heart.fusion.rate
-    strap = now.heart.strap.rates.latest
+    rate = situation.heart.fusion.rate
+    strap = situation.heart.strap.rates.latest
     if rate is None or strap is None or rate.source is not RateSource.ECG:
         return True
-    ecg_is_silent = now.now_s - rate.time_s >= now.protocol.limit.strap_rate_holds_s
+    ecg_is_silent = situation.now_s - rate.time_s >= situation.protocol.limit.strap_rate_holds_s
     return ecg_is_silent or agree(rate.bpm, strap.bpm)
 
 
-def ecg_races(now: Situation) -> bool:
+def ecg_races(situation: Situation) -> bool:
     """A run of raw intervals past the limit, which the live rate would show too late."""
-    heart = now.heart
-    run = _fast_run(now, heart.ecg)
+    heart = situation.heart
+    run = _fast_run(situation, heart.ecg)
     if run is None or run.start_s < heart.last_traced_s - _JITTER_S:
         return False
-    opposed = _is_current(now, heart.strap) and not _fast_run(now, heart.strap)
+    opposed = _is_current(situation, heart.strap) and not _fast_run(situation, heart.strap)
     return _is_steady(run) or not opposed
 
 
-def strap_races(now: Situation) -> bool:
+def strap_races(situation: Situation) -> bool:
     """The same from the strap, unless the ECG is showing slower beats."""
-    run = _fast_run(now, now.heart.strap)
-    seen = now.heart.last_seen
+    run = _fast_run(situation, situation.heart.strap)
+    seen = situation.heart.last_seen
     if run is None:
         return False
-    if seen and now.now_s - seen.end_s < _ECG_LAG_S + seen.length_s:
+    if seen and situation.now_s - seen.end_s < _ECG_LAG_S + seen.length_s:
         seconded = 60 / seen.length_s >= max(
-            now.limit.stop_hr_bpm, _AS_FAST_SHARE * run.slowest_bpm
+            situation.limit.stop_hr_bpm, _AS_FAST_SHARE * run.slowest_bpm
         )
         return seconded and _is_steady(run)
-    if _is_current(now, now.heart.ecg):  # Traced under noise, which follows a jump too slowly.
+    if _is_current(
+        situation, situation.heart.ecg
+    ):  # Traced under noise, which follows a jump too slowly.
         return _is_steady(run) and run.slowest_bpm < _DOUBLE_COUNTING_BPM
     return True
 
 
-def leapt_to_limit(now: Situation) -> bool:
+def leapt_to_limit(situation: Situation) -> bool:
     """Whether the limit was passed by a jump, so that the test measured no endurance."""
-    heart = now.heart
-    rate = now.heart.fusion.rate
-    reached_bpm = now.limit.stop_hr_bpm
+    heart = situation.heart
+    rate = situation.heart.fusion.rate
+    reached_bpm = situation.limit.stop_hr_bpm
     if rate and rate.bpm >= reached_bpm:
         reached_bpm = rate.bpm
-    elif run := _fast_run(now, heart.ecg) or _fast_run(now, heart.strap):
+    elif run := _fast_run(situation, heart.ecg) or _fast_run(situation, heart.strap):
         reached_bpm = run.slowest_bpm
     before_bpm = min(heart.fusion.course.last(_BEFORE_LIMIT_S), default=reached_bpm)
-    return reached_bpm - before_bpm >= now.protocol.rhythm.jump_bpm
+    return reached_bpm - before_bpm >= situation.protocol.rhythm.jump_bpm
 
 
-def rate_jumps(now: Situation) -> bool:
-    rules = now.protocol.rhythm
-    course = now.heart.fusion.course
+def rate_jumps(situation: Situation) -> bool:
+    rules = situation.protocol.rhythm
+    course = situation.heart.fusion.course
     if course.latest is None:
         return False
     earlier_s = course.latest.time_s - rules.lasts_s - _SUDDEN_S
@@ -127,73 +140,78 @@ def rate_jumps(now: Situation) -> bool:
         return False
     # Coming back from a brief dip is no jump.
     before_bpm = max(before.bpm, (course.before(earlier_s - _SUDDEN_S) or before).bpm)
-    jump_bpm = max(rules.jump_bpm, _RESTING_JUMP_SWINGS * swing_bpm(before_bpm))
-    return min(course.last(rules.lasts_s)) >= max(before_bpm + jump_bpm, now.working_bpm)
+    jump_bpm = max(rules.jump_bpm, _JUMP_PER_SWING * swing_bpm(before_bpm))
+    return min(course.last(rules.lasts_s)) >= max(before_bpm + jump_bpm, situation.working_bpm)
 
 
-def ecg_shows_fast_waves(now: Situation) -> bool:
-    waves = now.heart.fast_waves
-    if waves is None or now.now_s - waves.end_s > CURRENT_S:
+def ecg_shows_fast_waves(situation: Situation) -> bool:
+    waves = situation.heart.fast_waves
+    if waves is None or situation.now_s - waves.end_s > CURRENT_S:
         return False
-    return waves.length_s >= now.protocol.rhythm.fast_waves_s
+    return waves.length_s >= situation.protocol.rhythm.fast_waves_s
 
 
-def rate_falls(now: Situation) -> bool:
+def rate_falls(situation: Situation) -> bool:
     """Under rising work. A heart that is not yet working may fall further by itself."""
-    rules = now.protocol.rhythm
-    course = now.heart.fusion.course
+    rules = situation.protocol.rhythm
+    course = situation.heart.fusion.course
     peak_bpm = course.held_peak_bpm
-    allowed_bpm = rules.fall_bpm + _RESTING_FALL_SLOPE * max(now.working_bpm - peak_bpm, 0)
+    allowed_bpm = rules.fall_bpm + _MORE_FALL_PER_BPM * max(situation.working_bpm - peak_bpm, 0)
     allowed_bpm = min(allowed_bpm, _MOST_FALL_SHARE * peak_bpm)
     return max(course.last(rules.lasts_s), default=peak_bpm) < peak_bpm - allowed_bpm
 
 
-def heart_pauses(now: Situation) -> bool:
+def heart_pauses(situation: Situation) -> bool:
     """One source shows a pause, and the other did not see the heart beat through it."""
-    heart = now.heart
+    heart = situation.heart
     for source, other in ((heart.ecg, heart.strap), (heart.strap, heart.ecg)):
         pause = source.last_pause
-        if pause is None or pause.length_s < now.protocol.rhythm.pause_s:
+        if pause is None or pause.length_s < situation.protocol.rhythm.pause_s:
             continue
-        since_s = now.now_s - pause.end_s
+        since_s = situation.now_s - pause.end_s
         other_has_answered = other.last_beat_s >= pause.end_s or since_s >= CURRENT_S
-        if not other_has_answered or since_s >= now.protocol.signal.lost_s:
+        if not other_has_answered or since_s >= situation.protocol.signal.lost_s:
             continue
         if other.beating_s(pause) < _BEATING_SHARE * pause.length_s:
             return True
     return False
 
 
-def rate_is_lost(now: Situation) -> bool:
-    rules = now.protocol.signal
-    rate = now.heart.fusion.rate
+def rate_is_lost(situation: Situation) -> bool:
+    rules = situation.protocol.signal
+    rate = situation.heart.fusion.rate
     if rate is None:
         return True
-    near_limit = rate.bpm >= now.limit.stop_hr_bpm - rules.near_limit_bpm
-    return now.now_s - rate.time_s >= (rules.lost_near_limit_s if near_limit else rules.lost_s)
+    near_limit = rate.bpm >= situation.limit.stop_hr_bpm - rules.near_limit_bpm
+    return situation.now_s - rate.time_s >= (
+        rules.lost_near_limit_s if near_limit else rules.lost_s
+    )
 
 
-def strap_alone_stalls(now: Situation) -> bool:
+def strap_alone_stalls(situation: Situation) -> bool:
     """The ECG cannot confirm the strap, and the strap has stopped rising.
 
     It may be inventing its rate, so stop before an unseen heart could have reached the limit.
     """
-    rules = now.protocol.signal
-    sure = now.heart.last_sure
-    if not now.has_ecg or sure is None:
+    rules = situation.protocol.signal
+    confirmed = situation.heart.last_confirmed
+    if not situation.has_ecg or confirmed is None:
         return False
-    to_limit_s = (now.limit.stop_hr_bpm - sure.bpm) / rules.unseen_rise_bpm_per_s
-    return now.now_s - sure.time_s >= max(to_limit_s, rules.strap_alone_s)
+    to_limit_s = (situation.limit.stop_hr_bpm - confirmed.bpm) / rules.unseen_rise_bpm_per_s
+    return situation.now_s - confirmed.time_s >= max(to_limit_s, rules.strap_alone_s)
 
 
-def acceleration_is_lost(now: Situation) -> bool:
-    if now.acceleration_at_s is None:
+def acceleration_is_lost(situation: Situation) -> bool:
+    if situation.acceleration_at_s is None:
         return False
-    return now.now_s - now.acceleration_at_s >= now.protocol.signal.acceleration_lost_s
+    return (
+        situation.now_s - situation.acceleration_at_s
+        >= situation.protocol.signal.acceleration_lost_s
+    )
 
 
-def lion_catches(now: Situation) -> bool:
-    return now.caught
+def lion_catches(situation: Situation) -> bool:
+    return situation.caught
 
 
 RULES: tuple[tuple[Callable[[Situation], bool], StopReason], ...] = (
@@ -213,25 +231,25 @@ RULES: tuple[tuple[Callable[[Situation], bool], StopReason], ...] = (
 )
 
 
-def _is_current(now: Situation, source: SourceRecord) -> bool:
-    return now.now_s - source.last_beat_s <= CURRENT_S
+def _is_current(situation: Situation, source: SourceRecord) -> bool:
+    return situation.now_s - source.last_beat_s <= CURRENT_S
 
 
-def _stays_at_limit(now: Situation, source: SourceRecord) -> bool:
+def _stays_at_limit(situation: Situation, source: SourceRecord) -> bool:
     latest = source.rates.latest
-    if latest is None or latest.bpm < now.limit.stop_hr_bpm:
+    if latest is None or latest.bpm < situation.limit.stop_hr_bpm:
         return False
-    needed_s = now.protocol.limit.strap_rate_holds_s - _JITTER_S
+    needed_s = situation.protocol.limit.strap_rate_holds_s - _JITTER_S
     first = source.rates.before(latest.time_s - needed_s)
-    stale_s = now.protocol.signal.stale_s
-    if first is None or now.now_s - first.time_s > needed_s + 2 * stale_s:
+    stale_s = situation.protocol.signal.stale_s
+    if first is None or situation.now_s - first.time_s > needed_s + 2 * stale_s:
         return False
-    return min(source.rates.last(needed_s)) >= now.limit.stop_hr_bpm
+    return min(source.rates.last(needed_s)) >= situation.limit.stop_hr_bpm
 
 
-def _fast_run(now: Situation, source: SourceRecord) -> Run | None:
-    run = source.meter.last_run(now.protocol.limit.fast_run_beats)
-    if run and run.slowest_bpm >= now.limit.stop_hr_bpm and _is_current(now, source):
+def _fast_run(situation: Situation, source: SourceRecord) -> Run | None:
+    run = source.meter.last_run(situation.protocol.limit.fast_run_beats)
+    if run and run.slowest_bpm >= situation.limit.stop_hr_bpm and _is_current(situation, source):
         return run
     return None
 

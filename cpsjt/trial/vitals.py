@@ -17,6 +17,7 @@ from cpsjt.trial.heart import Heart
 from cpsjt.trial.protocol import Protocol
 
 _RECENT_S = 6.0
+_RECENT_BEATS = 30
 _IS_SEEN_BEAT = np.isin(list(Finding), [Finding.CLEAN, Finding.NOISY, Finding.LONE_BEAT])
 
 
@@ -27,6 +28,8 @@ class RecentEcg(NamedTuple):
 
 
 class Vitals:
+    """Decodes one strap's entries, and feeds the heart's and the steps' detectors."""
+
     def __init__(self, protocol: Protocol) -> None:
         self.decoder = Decoder()
         self.heart = Heart()
@@ -52,9 +55,13 @@ class Vitals:
         """`target_spm` stands in for the cadence of someone whose steps are not measured."""
         reading = self.decoder.decode(entry)
         if isinstance(reading, TimedRate):
-            self.heart.add_strap_rate(reading, self.gait.cadence_spm if self.gait else target_spm)
+            self.heart.add_strap_rate(reading, self._cadence_spm(entry.time_s) or target_spm)
         elif reading is not None:
             self._take_frame(reading, entry.time_s)
+
+    def _cadence_spm(self, now_s: float) -> float | None:
+        is_fresh = self.gait and now_s - self.gait.time_s <= self._protocol.signal.stale_s
+        return self.gait.cadence_spm if self.gait and is_fresh else None
 
     def _take_frame(self, frame: TimedFrame, arrival_s: float) -> None:
         track = Track.from_frames(self.decoder.rate_hz(frame.stream), [frame])
@@ -75,5 +82,5 @@ class Vitals:
         self.recent_ecg = RecentEcg(
             np.concatenate([times_s[first:], track.times_s]),
             np.concatenate([values_uv[first:], track.values]),
-            np.concatenate([old_beats_s[-30:], beats_s]),
+            np.concatenate([old_beats_s[-_RECENT_BEATS:], beats_s]),
         )

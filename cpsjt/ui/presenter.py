@@ -8,7 +8,7 @@ from cpsjt.trial.fusion import RateSource
 from cpsjt.trial.records import RecoveryAlarm, Setup, Source, StopReason
 from cpsjt.trial.status import Notice, Status
 from cpsjt.words import STOP_WORDS
-from game.view import Alert, View
+from game.view import STOP_SIGN_S, Alert, View
 
 TASK_WORDS = {
     Task.GETTING_READY: "Getting ready",
@@ -64,13 +64,12 @@ def label_of(source: Source | None, *, replay: bool = False) -> str | None:
     return "REPLAY" if replay else None
 
 
-def notice_words(status: Status, setup: Setup) -> str | None:
+def notice_words(status: Status) -> str | None:
     if status.notice is None:
         return None
     if status.notice is Notice.NO_LINK and status.link_problem:
         return advice_for(status.link_problem)
-    highest_bpm = status.stop_hr_bpm - setup.protocol.limit.start_margin_bpm
-    return _NOTICES[status.notice].format(highest_bpm=highest_bpm)
+    return _NOTICES[status.notice].format(highest_bpm=status.starts_below_bpm)
 
 
 def signal_words(status: Status) -> str:
@@ -89,7 +88,7 @@ def view_of(
         phase_s=status.phase_s,
         remaining_s=status.remaining_s,
         ready=status.ready and not replay,
-        notice=notice_words(status, setup),
+        notice=notice_words(status),
         level=status.level,
         level_count=protocol.levels.count,
         exercise_s=status.exercise_s,
@@ -103,7 +102,7 @@ def view_of(
         heart_rate_bpm=status.heart_rate_bpm,
         limit_bpm=status.stop_hr_bpm,
         signal=signal_words(status),
-        stop_words=STOP_WORDS[status.stop_reason] if status.stop_reason else None,
+        stop_words=_stop_words(status),
         strap=status.strap.name if status.strap else None,
         strap_notice=_NO_RAW_ECG if status.strap and status.strap.lacks_its_ecg else None,
         battery_percent=status.battery_percent,
@@ -115,9 +114,16 @@ def view_of(
     )
 
 
+def _stop_words(status: Status) -> str | None:
+    if status.lost_in_practice and status.phase_s < STOP_SIGN_S:
+        return STOP_WORDS[StopReason.SIGNAL_LOST]
+    return STOP_WORDS[status.stop_reason] if status.stop_reason else None
+
+
 def _warning(status: Status, fault: Fault | None) -> str | None:
     sentences = []
-    if status.stop_reason is StopReason.RHYTHM:
+    just_lost = status.lost_in_practice and status.phase_s < STOP_SIGN_S
+    if status.stop_reason is StopReason.RHYTHM or just_lost:
         sentences.append(CHECK_THEM)
     if fault:
         sentences.append(f"{FAULT_WORDS[fault.kind]}.")

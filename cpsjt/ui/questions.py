@@ -6,7 +6,6 @@ from cpsjt.errors import InputError
 from cpsjt.straps.discovery import FoundStrap
 from cpsjt.study.roster import Roster, checked_participant
 from cpsjt.trial.participant import (
-    SCREENING_QUESTIONS,
     Consent,
     Participant,
     Screening,
@@ -14,8 +13,10 @@ from cpsjt.trial.participant import (
 )
 from cpsjt.trial.protocol import Protocol
 from cpsjt.trial.records import Debrief
+from cpsjt.words import REFUSAL_WORDS, SCREENING_QUESTIONS
 from game.forms import Field, Form, Menu
 
+_LONGEST_NOTE = 4000
 _NO_YES = ("No", "Yes")
 _NUMBERS = {
     "age_years": "Age (years)",
@@ -45,7 +46,7 @@ def participant_menu(
 
 
 def participant_form(roster: Roster, typed_id: str) -> Form:
-    def objection(values: list[str]) -> str | None:
+    def validate(values: list[str]) -> str | None:
         try:
             person = participant_from(values)
         except InputError as error:
@@ -54,12 +55,13 @@ def participant_form(roster: Roster, typed_id: str) -> Form:
             return f"{person.id} is already on the roster. Go back and choose them."
         if person.age_years is None:
             return "Enter the age: it decides who must consent."
-        return None if values[-1] else "Say whether they take such medication."
+        *_, medication = values
+        return None if medication else "Say whether they take such medication."
 
     fields = [Field("ID (a code, not a name)", value=typed_id), Field("Sex", ("F", "M"))]
     fields += [Field(label) for label in _NUMBERS.values()]
     fields.append(Field("Beta blocker or other rate-limiting medication?", _NO_YES))
-    return Form("New participant", "Only the ID is shown during the test.", fields, objection)
+    return Form("New participant", "Only the ID is shown during the test.", fields, validate)
 
 
 def participant_from(values: Sequence[str]) -> Participant:
@@ -78,6 +80,10 @@ def participant_from(values: Sequence[str]) -> Participant:
 
 
 def screening_form(person: Participant, protocol: Protocol) -> Form:
+    def validate(values: list[str]) -> str | None:
+        refusal = screening_from(values).refusal(person)
+        return REFUSAL_WORDS[refusal] if refusal else None
+
     label = "Informed consent"
     if person.is_child:
         label += " (a minor needs a guardian's)"
@@ -87,7 +93,7 @@ def screening_form(person: Participant, protocol: Protocol) -> Form:
         f"Consent and screening: {person.id}",
         f"Ask each question aloud. The test {limit_words(person, protocol)}.",
         fields,
-        lambda values: screening_from(values).refusal(person),
+        validate,
     )
 
 
@@ -110,20 +116,20 @@ def strap_menu(person: Participant, straps: Sequence[FoundStrap], message: str |
 
 
 def debrief_form() -> Form:
-    def objection(values: list[str]) -> str | None:
+    def validate(values: list[str]) -> str | None:
         allowed = ["", *map(str, range(11))]
         return None if values[0] in allowed else "Exertion is a whole number from 0 to 10."
 
     fields = [
         Field("How hard was it? 0 is rest, 10 the hardest ever"),
-        Field("Why did it stop? Any symptoms?"),
+        Field("Why did it stop? Any symptoms?", longest=_LONGEST_NOTE),
     ]
     return Form(
-        "Sit and recover", "Keep the strap on. Both questions may be left empty.", fields, objection
+        "Sit and recover", "Keep the strap on. Both questions may be left empty.", fields, validate
     )
 
 
 def debrief_from(form: Form) -> Debrief:
     exertion, note = form.values
-    valid = exertion and form.objection(form.values) is None
+    valid = exertion and form.validate(form.values) is None
     return Debrief(exertion=int(exertion) if valid else None, stop_note=note or None)

@@ -6,44 +6,31 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from cpsjt.errors import InputError, StrapError
-from cpsjt.sessions.fault import Fault
-from cpsjt.station.desk import Task
 from cpsjt.station.display import Beat, Intent, Snapshot
 from cpsjt.station.playback import Playback
-from cpsjt.trial.analysis import Analysis
-from cpsjt.trial.participant import Participant, Screening
-from cpsjt.trial.protocol import Protocol
-from cpsjt.trial.records import Debrief
-from cpsjt.ui import questions
-from cpsjt.ui.presenter import TASK_WORDS, view_of
-from cpsjt.ui.summary import summary_of
+from cpsjt.ui.presenter import view_of
 from game.forms import Form, Menu
 from game.view import Summary, Transport, View
 
-if TYPE_CHECKING:  # A replay does without Bluetooth, and a demo in the terminal without sound.
-    from cpsjt.straps.discovery import FoundStrap
-    from cpsjt.study.folder import Study
+if TYPE_CHECKING:  # A demo in the terminal does without sound.
     from game.audio import Audio
 
-CLOSE_HINT = "Enter: close"
-_NEXT_HINT = "Enter: next participant  ·  Esc: close"
-_FAILURE_SHOWN_S = 10.0
 _INTENTS = {" ": Intent.STOP, "escape": Intent.LEAVE, "return": Intent.GO, "l": Intent.CAUGHT}
 _SEEKS_S = {"left": -10.0, "right": 10.0, "escape": math.inf}
 _SPEED_FACTORS = {"up": 2.0, "down": 0.5}
 
 
 class Screen(ABC):
-    """The station's `Desk`, made of forms and keys."""
+    """The station's `Display`. It also plays replays, and shows forms and results."""
 
     input_may_block_s = 0.0
 
     def __init__(self, audio: "Audio | None") -> None:
         self._audio = audio
         self.debrief: Form | None = None
+        """To be filled in during a recovery, by a screen that has room for it."""
 
     @abstractmethod
     def ask(self, page: Form | Menu) -> bool:
@@ -64,7 +51,7 @@ class Screen(ABC):
         """Wait for the next frame, and return the keys pressed meanwhile."""
 
     @abstractmethod
-    def _wait(self, words: str, work: Future[Any]) -> None: ...
+    def wait(self, words: str, work: Future[Any]) -> None: ...
 
     # During a test
 
@@ -119,57 +106,3 @@ class Screen(ABC):
 
     def _advance(self, playback: Playback, real_s: float) -> None:
         playback.advance(real_s)
-
-    # Around a test
-
-    def choose_participant(self, study: "Study", rules: Protocol) -> Participant | None:
-        message = None
-        while True:
-            roster = study.roster()
-            people = list(roster.people.values())
-            menu = questions.participant_menu(people, rules, message)
-            if not self.ask(menu) or menu.focus is None:
-                return None
-            if menu.focus < len(people):
-                try:
-                    return study.testable(people[menu.focus].id)
-                except InputError as error:
-                    message = str(error)
-            elif self.ask(form := questions.participant_form(roster, menu.typed)):
-                try:
-                    return study.add([questions.participant_from(form.values)])[0]
-                except (InputError, OSError) as error:
-                    message = f"{error} Close the roster in other programs."
-
-    def screen(self, person: Participant, rules: Protocol) -> Screening | None:
-        form = questions.screening_form(person, rules)
-        return questions.screening_from(form.values) if self.ask(form) else None
-
-    def choose_strap(
-        self, person: Participant, straps: "Sequence[FoundStrap]", error: StrapError | None
-    ) -> "FoundStrap | Literal[Task.SCANNING] | None":
-        menu = questions.strap_menu(person, straps, str(error) if error else None)
-        if not self.ask(menu) or menu.focus is None:
-            return None
-        return straps[menu.focus] if menu.focus < len(straps) else Task.SCANNING
-
-    def open_debrief(self) -> None:
-        self.debrief = questions.debrief_form()
-
-    def finish_debrief(self) -> None:
-        if self.debrief and not self.debrief.accepted:
-            self.ask(self.debrief)
-
-    def close_debrief(self) -> Debrief:
-        form = self.debrief
-        self.debrief = None
-        return questions.debrief_from(form) if form else Debrief()
-
-    def wait(self, task: Task, work: Future[Any]) -> None:
-        self._wait(TASK_WORDS[task], work)
-
-    def show_result(self, analysis: Analysis, *, is_last: bool) -> bool:
-        return self.show(summary_of(analysis, CLOSE_HINT if is_last else _NEXT_HINT))
-
-    def show_failure(self, analysis: Analysis, fault: Fault) -> None:
-        self.show(summary_of(analysis, CLOSE_HINT, fault=fault), _FAILURE_SHOWN_S)

@@ -9,6 +9,8 @@ from cpsjt.ui.presenter import NOT_WATCHED, label_of
 from cpsjt.words import FLAG_WORDS, STOP_WORDS
 from game.view import Alert, Summary, clock, whole
 
+CLOSE_HINT = "Enter: close"
+
 
 def summary_of(
     analysis: Analysis,

@@ -18,7 +18,7 @@ from cpsjt.station.display import Beat
 from cpsjt.station.playback import Playback
 from cpsjt.ui.keyboard import key_presses
 from cpsjt.ui.screen import Screen
-from cpsjt.ui.terminal_text import URGENT, gist, log_line, panel
+from cpsjt.ui.terminal_text import URGENT, log_key, log_line, panel
 from game.forms import Field, Form, Menu
 from game.view import Summary, Transport, View
 
@@ -115,7 +115,7 @@ class TerminalScreen(Screen):
             self._audio.announce(view)
         if self._console.is_terminal:
             self._live.update(panel(view), refresh=True)
-        elif self._logged is None or gist(self._logged) != gist(view):
+        elif self._logged is None or log_key(self._logged) != log_key(view):
             self._console.print(log_line(view, self._logged), soft_wrap=True)
             self._logged = view
         is_due = time.monotonic() - self._rang_s >= _BELL_EVERY_S
@@ -147,6 +147,6 @@ class TerminalScreen(Screen):
         else:
             playback.seek(playback.position_s + _UNPACED_STEP_S)
 
-    def _wait(self, words: str, work: Future[Any]) -> None:
+    def wait(self, words: str, work: Future[Any]) -> None:
         self._console.print(words)
         wait([work])

@@ -18,7 +18,7 @@ def _state(view: View) -> str:
     return "  ".join(filter(None, [*parts, view.stop_words]))
 
 
-def gist(view: View) -> tuple[object, ...]:
+def log_key(view: View) -> tuple[object, ...]:
     """What is worth a new line in a log when it changes."""
     return view.phase, view.level, view.notice, view.warning, view.alarm
 
@@ -29,7 +29,8 @@ def _alarm_lines(alarm: Alert) -> list[str]:
 
 def log_line(view: View, before: View | None) -> str:
     parts = [f"{clock(view.time_s):>6}", _state(view)]
-    if view.phase == "recovery" and (view.shows_stop_sign or not (before and before.stop_words)):
+    just_stopped = view.phase == "recovery" and not (before and before.stop_words)
+    if view.shows_stop_sign or just_stopped:
         parts.append(_STOP)
     if view.alarm:
         parts += _alarm_lines(view.alarm)
@@ -49,7 +50,7 @@ def panel(view: View) -> Panel:
             f"{' ' * (_TRACK_CELLS - gap)}LION{'.' * gap}YOU  {CUE_WORDS.get(view.cue, '')}",
             "yellow",
         )
-    if view.phase == "recovery":
+    if view.phase == "recovery" or view.shows_stop_sign:
         text.append(f"  {_STOP}  \n", URGENT)
     if view.warning:
         text.append(f"{view.warning}\n", "bold yellow")

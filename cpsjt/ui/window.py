@@ -67,7 +67,7 @@ class WindowScreen(Screen):
             playback.seek(self.window.seek_share * playback.length_s)
             self.window.seek_share = None
 
-    def _wait(self, words: str, work: Future[Any]) -> None:
+    def wait(self, words: str, work: Future[Any]) -> None:
         while not work.done():
             self.window.draw_page(words)
             self.window.pressed()

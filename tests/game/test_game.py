@@ -17,6 +17,7 @@ from cpsjt.station.playback import Playback
 from cpsjt.station.visit import Visits
 from cpsjt.station.watching import watch
 from cpsjt.trial.records import RecoveryAlarm, StopReason
+from cpsjt.ui.form_desk import FormDesk
 from cpsjt.ui.presenter import view_of
 from cpsjt.ui.questions import debrief_form
 from cpsjt.ui.summary import summary_of
@@ -81,7 +82,9 @@ def window():
 @pytest.fixture
 def visits(window, tmp_path):
     rig = SimulatedRig(1, speed=12)
-    visits = Visits(WindowScreen(window), rig, cpsjt.Study(tmp_path), brisk(recovery_s=30), print)
+    visits = Visits(
+        FormDesk(WindowScreen(window)), rig, cpsjt.Study(tmp_path), brisk(recovery_s=30), print
+    )
     yield visits
     assert not rig.strap.connected
     assert visits.reports.wait()
@@ -201,7 +204,7 @@ def test_an_alarm_covers_the_form_and_sounds_while_muted_until_it_passes(
     window, tmp_path, monkeypatch
 ):
     changes, screen = {}, WindowScreen(window)
-    screen.open_debrief()
+    FormDesk(screen).open_debrief()
     debrief = screen.debrief
     recover_with(monkeypatch, lambda status: changes)
     window.audio.muted = window.reduced_motion = True

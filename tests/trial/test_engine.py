@@ -19,6 +19,7 @@ from cpsjt.trial.events import PhaseEntered, Stopped
 from cpsjt.trial.participant import Consent, Participant, heart_limit
 from cpsjt.trial.protocol import bundled_protocol, parse_protocol
 from cpsjt.trial.records import Command, Phase
+from cpsjt.ui.presenter import view_of
 from firmware_sim.faults import Faults, rehearsals
 from tests.support.heats import solo
 from tests.support.simulated import beats_at, brisk, physique, simulate, true_bpm
@@ -295,6 +296,18 @@ def test_a_rate_lost_in_the_countdown_returns_to_the_rest():
 def test_a_rate_lost_in_the_practice_returns_to_the_check():
     engine = feed(engine_in(Phase.PRACTICE, bundled_protocol()), 11)
     assert (engine.phase, engine.stop) == (Phase.CHECK, None)
+    view = view_of(engine.status(), SimulatedRig(1).setup(bundled_protocol()))
+    assert (view.shows_stop_sign, view.stop_words) == (True, "Signal lost")
+
+
+@pytest.mark.parametrize(("last_bpm", "ends_after_s"), [(120, 25), (35, 128)])
+def test_a_recovery_does_not_end_on_a_rate_that_has_just_vanished(last_bpm, ends_after_s):
+    engine = engine_in(Phase.EXERCISE, packet=bare_rate(120))
+    engine.handle(Entry(engine.now_s, Kind.COMMAND, "stop"))
+    feed(engine, 4, bare_rate(last_bpm))
+    feed(engine, ends_after_s - 6)
+    assert engine.status().alarm == "lost"
+    assert feed(engine, 3).phase is Phase.DONE
 
 
 def test_a_strap_that_senses_no_contact_does_not_keep_a_test_going():
@@ -421,6 +434,7 @@ def test_a_failed_screen_or_missing_consent_blocks_the_start():
         ("[limit]\nbelow_max_bpm = 0", "limit.below_max_bpm"),
         ("[lion]\nspeed = 1", "lion.speed"),
         ("[levels]\ncount = 60", "240"),
+        ("[lion]\ngrace_s = 1800", "never catch"),
         ("x =", "TOML"),
     ],
 )

@@ -112,6 +112,12 @@ def test_a_plain_strap_is_believed_through_a_jump_unless_it_lands_on_the_cadence
     assert sources.run(9, None, 136, cadence_spm=130) == ("strap", 136)
 
 
+def test_a_strap_that_counted_steps_is_believed_again_once_the_jogging_ends():
+    sources = Sources(ecg=False)
+    assert sources.run(5, None, 130, cadence_spm=130) is None
+    assert sources.run(1, None, 130) == ("strap", 130)
+
+
 @pytest.mark.parametrize(("gap_bpm", "counts_steps"), [(1, True), (-1, True), (1.5, False)])
 def test_a_strap_that_keeps_to_the_cadence_for_45_s_is_counting_steps(gap_bpm, counts_steps):
     sources = Sources(ecg=False)

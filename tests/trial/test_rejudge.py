@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 import cpsjt
-from cpsjt.trial.participant import SCREENING_QUESTIONS
 
 
 @pytest.fixture
@@ -41,9 +40,12 @@ def test_the_command_shows_both_judgements(cli, recorded, session_file):
     assert ["SIMULATED"] in lines
 
 
-def test_a_new_screening_question_does_not_lock_old_tests(recorded, session_file, monkeypatch):
-    monkeypatch.setitem(SCREENING_QUESTIONS, "new", "A question added later?")
+def test_a_test_screened_with_other_questions_still_opens(cli, recorded, session_file):
+    with closing(sqlite3.connect(session_file)) as database, database:
+        database.execute("UPDATE facts SET json = replace(json, '\"injury\"', '\"retired\"')")
     assert cpsjt.rejudge(session_file).result.valid == recorded.result.valid
+    replayed = json.loads(cli("replay", session_file, "--headless", "--json").stdout)
+    assert replayed["endured_s"] == recorded.result.endured_s
 
 
 def test_a_log_that_ends_in_the_exercise_is_interrupted(session_file):

@@ -329,14 +329,14 @@ def test_the_documented_defaults_are_those_that_old_protocols_take():
         (lambda t: max(180 - t, 90), []),
         (lambda t: 180 + 4 * (t > 5), []),
         (None, [("lost", 9)]),
-        (lambda t: 180 + min(t, 6), [("rising", 30)]),
+        (lambda t: 180 + min(t, 6), [("rising", 29)]),
         (lambda t: 170 if t < 10 else 105, [("collapsing", 12), (None, 35)]),
         (lambda t: max(180 - 2.4 * t, 35), [("collapsing", 61)]),
     ],
     ids=["normal", "lingering", "lost", "rising", "collapsing", "very slow"],
 )
 def test_the_recovery_is_watched(after, alarms):
-    watch, changes = RecoveryWatch(ONSET_S, 180), [(None, 0)]
+    watch, changes = RecoveryWatch(ONSET_S - 1), [(None, 0)]
     for now in situations(None, then(180, after), bare=True, for_s=100):
         watch.update(now)
         if watch.alarm != changes[-1][0]:
@@ -345,7 +345,7 @@ def test_the_recovery_is_watched(after, alarms):
 
 
 def test_a_rate_that_stays_at_the_limit_for_a_minute_raises_the_alarm():
-    watch = RecoveryWatch(ONSET_S, 200)
+    watch = RecoveryWatch(ONSET_S)
     for now in situations(None, steady(190), bare=True, for_s=95):
         watch.update(now)
         assert watch.alarm == ("rising" if now.now_s >= ONSET_S + 60 else None)

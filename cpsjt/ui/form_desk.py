@@ -1,0 +1,79 @@
+"""The station's `Desk`, made of forms that the window or the terminal can show."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future
+from typing import Any
+
+from cpsjt.errors import InputError, StrapError
+from cpsjt.sessions.fault import Fault
+from cpsjt.station.desk import SearchAgain, Task
+from cpsjt.straps.discovery import FoundStrap
+from cpsjt.study.folder import Study
+from cpsjt.trial.analysis import Analysis
+from cpsjt.trial.participant import Participant, Screening
+from cpsjt.trial.protocol import Protocol
+from cpsjt.trial.records import Debrief
+from cpsjt.ui import questions
+from cpsjt.ui.presenter import TASK_WORDS
+from cpsjt.ui.screen import Screen
+from cpsjt.ui.summary import CLOSE_HINT, summary_of
+
+_NEXT_HINT = "Enter: next participant  ·  Esc: close"
+_FAILURE_SHOWN_S = 10.0
+
+
+class FormDesk:
+    def __init__(self, display: Screen) -> None:
+        self.display = display
+
+    def choose_participant(self, study: Study, rules: Protocol) -> Participant | None:
+        message = None
+        while True:
+            roster = study.roster()
+            people = list(roster.people.values())
+            menu = questions.participant_menu(people, rules, message)
+            if not self.display.ask(menu) or menu.focus is None:
+                return None
+            if menu.focus < len(people):
+                try:
+                    return study.testable(people[menu.focus].id)
+                except InputError as error:
+                    message = str(error)
+            elif self.display.ask(form := questions.participant_form(roster, menu.typed)):
+                try:
+                    return study.add([questions.participant_from(form.values)])[0]
+                except (InputError, OSError) as error:
+                    message = f"{error} Close the roster in other programs."
+
+    def screen(self, person: Participant, rules: Protocol) -> Screening | None:
+        form = questions.screening_form(person, rules)
+        return questions.screening_from(form.values) if self.display.ask(form) else None
+
+    def choose_strap(
+        self, person: Participant, straps: Sequence[FoundStrap], error: StrapError | None
+    ) -> FoundStrap | SearchAgain | None:
+        menu = questions.strap_menu(person, straps, str(error) if error else None)
+        if not self.display.ask(menu) or menu.focus is None:
+            return None
+        return straps[menu.focus] if menu.focus < len(straps) else SearchAgain()
+
+    def open_debrief(self) -> None:
+        self.display.debrief = questions.debrief_form()
+
+    def finish_debrief(self) -> None:
+        if self.display.debrief and not self.display.debrief.accepted:
+            self.display.ask(self.display.debrief)
+
+    def close_debrief(self) -> Debrief:
+        form = self.display.debrief
+        self.display.debrief = None
+        return questions.debrief_from(form) if form else Debrief()
+
+    def wait(self, task: Task, work: Future[Any]) -> None:
+        self.display.wait(TASK_WORDS[task], work)
+
+    def show_result(self, analysis: Analysis, *, is_last: bool) -> bool:
+        return self.display.show(summary_of(analysis, CLOSE_HINT if is_last else _NEXT_HINT))
+
+    def show_failure(self, analysis: Analysis, fault: Fault) -> None:
+        self.display.show(summary_of(analysis, CLOSE_HINT, fault=fault), _FAILURE_SHOWN_S)
