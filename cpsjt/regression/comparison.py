@@ -31,20 +31,13 @@ def compare_models(
 ) -> tuple[list[Comparison], list[str]]:
     """Compare models on all rows and, if the preset says so, on each sex. Also returns notices.
 
-    Parameters
-    ----------
-    data
-        The features, and any other demographics, which only their baseline may use.
-    described
-        Further columns to correlate with the target.
-    features
-        The names in `data` that the models may use.
-    preset
-        The models and their validation.
-    seed
-        Fixes the folds and anything random in the models.
-    progress
-        Told as each model begins.
+    Args:
+        data: The features, and any other demographics, which only their baseline may use.
+        described: Further columns to correlate with the target.
+        features: The names in `data` that the models may use.
+        preset: The models and their validation.
+        seed: Fixes the folds and anything random in the models.
+        progress: Told as each model begins.
     """
     for name in preset.models:
         require_model(name)

@@ -33,20 +33,15 @@ def cross_validate(
 ) -> Validated:
     """Predict each row, in the target's unit, from other people's rows.
 
-    Parameters
-    ----------
-    model
-        The name of a model or a baseline.
-    data
-        All rows.
-    scheme, folds
-        How people are split. Only `Scheme.KFOLD` uses the number of folds.
-    seed
-        Fixes the folds and anything random in the model.
+    Args:
+        model: The name of a model or a baseline.
+        data: All rows.
+        scheme, folds: How people are split. Only `Scheme.KFOLD` uses the number of folds.
+        seed: Fixes the folds and anything random in the model.
 
-    Examples
-    --------
-    >>> errors = cross_validate("ridge", data, Scheme.LOO, 0).predicted - data.y  # doctest: +SKIP
+    Example:
+        >>> errors = cross_validate("ridge", data, Scheme.LOO, 0).predicted - data.y  # doctest:
+            +SKIP
     """
     if model == "linear" and scheme is Scheme.LOO:
         closed_form = leave_one_person_out(data)

@@ -25,18 +25,13 @@ Select = Callable[[Dataset, int], list[int]]
 def fit_model(name: str, data: Dataset, seed: int) -> BaseEstimator:
     """Fit a model or a baseline.
 
-    Parameters
-    ----------
-    name
-        A key of `MODELS` or `BASELINES`.
-    data
-        The training rows, in their own units.
-    seed
-        Fixes the inner folds and anything random in the model.
+    Args:
+        name: A key of `MODELS` or `BASELINES`.
+        data: The training rows, in their own units.
+        seed: Fixes the inner folds and anything random in the model.
 
-    Examples
-    --------
-    >>> fit_model("ridge", data, seed=0).predict(data.x)  # doctest: +SKIP
+    Example:
+        >>> fit_model("ridge", data, seed=0).predict(data.x)  # doctest: +SKIP
     """
     require_model(name)
     build = (MODELS | BASELINES)[name]

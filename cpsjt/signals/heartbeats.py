@@ -12,7 +12,7 @@ from cpsjt.signals.qrs.weights import FITTED, Weights
 from cpsjt.signals.series import NOTHING, Intervals, Track
 from cpsjt.signals.timeline import Timeline
 from cpsjt.signals.tracking.follow import BEATS_KNOWN_AFTER, follow
-from cpsjt.signals.tracking.state import MEMORY, Finding, Trace, new_state
+from cpsjt.signals.tracking.state import MEMORY, Finding, RecentSamples, new_state
 from cpsjt.signals.tracking.template import FILTER_LENGTH, band_slope
 
 _SAME_BEAT_S = 0.01
@@ -52,7 +52,9 @@ class HeartbeatTracker:
         self._detector = BeatDetector(RATE_HZ, weights)
         self._state = new_state()
         before_start = np.full(MEMORY, np.nan)
-        self._trace = Trace(-MEMORY, before_start, before_start, before_start[FILTER_LENGTH // 2 :])
+        self._recent = RecentSamples(
+            -MEMORY, before_start, before_start, before_start[FILTER_LENGTH // 2 :]
+        )
         self._waiting = NOTHING
         self._waiting_trusted = np.empty(0, np.bool_)
 
@@ -62,23 +64,23 @@ class HeartbeatTracker:
         if self._ecg_resampler and self._time_resampler:
             values = self._ecg_resampler.push(values)
             times_s = self._time_resampler.push(times_s)
-        self._extend_trace(times_s, values)
+        self._remember(times_s, values)
         new_beats_s, new_trusted = self._detector.push_judged(values)
         beats = np.concatenate([self._waiting, new_beats_s * RATE_HZ])
         trusted = np.concatenate([self._waiting_trusted, new_trusted])
 
-        until = self._trace.origin + len(self._trace.raw) - BEATS_KNOWN_AFTER
+        until = self._recent.origin + len(self._recent.raw) - BEATS_KNOWN_AFTER
         ready = beats.searchsorted(until)
         self._waiting = beats[ready:]
         self._waiting_trusted = trusted[ready:]
-        found = follow(self._state, self._trace, beats[:ready], trusted[:ready], steps_s, until)
+        found = follow(self._state, self._recent, beats[:ready], trusted[:ready], steps_s, until)
         return Heartbeats(found["start_s"], found["end_s"], found["finding"])
 
-    def _extend_trace(self, times_s: Floats, values: Floats) -> None:
-        old = self._trace
+    def _remember(self, times_s: Floats, values: Floats) -> None:
+        old = self._recent
         forgotten = len(old.raw) - MEMORY
         raw = np.concatenate([old.raw[forgotten:], values])
-        self._trace = Trace(
+        self._recent = RecentSamples(
             old.origin + forgotten,
             np.concatenate([old.times_s[forgotten:], times_s]),
             raw,

@@ -98,15 +98,12 @@ _STATE = np.dtype(
 class StepDetector:
     """Finds steps in a stream of accelerations. Where the chunks end never changes the result.
 
-    Parameters
-    ----------
-    sampling_rate_hz
-        Samples a second, from 20 to 2000.
+    Args:
+        sampling_rate_hz: Samples a second, from 20 to 2000.
 
-    Examples
-    --------
-    >>> StepDetector(50).push([[0, 0, 1]] * 100)  # Standing still for 2 s.
-    array([], dtype=float64)
+    Example:
+        >>> StepDetector(50).push([[0, 0, 1]] * 100)  # Standing still for 2 s.
+        array([], dtype=float64)
     """
 
     def __init__(self, sampling_rate_hz: float) -> None:
@@ -124,10 +121,8 @@ class StepDetector:
     def push(self, acc_g: ArrayLike) -> Floats:
         """Take the next samples; return the times (s from the first) of newly confirmed steps.
 
-        Parameters
-        ----------
-        acc_g
-            One row of x, y and z per sample, in g, with gravity. NaN marks a missing sample.
+        Args:
+            acc_g: One row of x, y and z per sample, in g, with gravity. NaN marks a missing sample.
         """
         samples = np.require(acc_g, np.float64, ["C", "W"])
         if samples.ndim != 2 or samples.shape[1] != 3:
@@ -140,19 +135,15 @@ class StepDetector:
 def detect_steps(acc_g: ArrayLike, sampling_rate_hz: float) -> Floats:
     """Times (s from the first sample) of the steps in a recording.
 
-    Parameters
-    ----------
-    acc_g
-        One row of x, y and z per sample, in g, with gravity. NaN marks a missing sample.
-    sampling_rate_hz
-        Samples a second, from 20 to 2000.
+    Args:
+        acc_g: One row of x, y and z per sample, in g, with gravity. NaN marks a missing sample.
+        sampling_rate_hz: Samples a second, from 20 to 2000.
 
-    Examples
-    --------
-    >>> time_s = np.arange(500) / 50
-    >>> up_g = 1 + np.sin(2 * np.pi * 2.5 * time_s)  # 150 steps a minute for 10 s.
-    >>> len(detect_steps(np.outer(up_g, [0, 0, 1]), 50))
-    25
+    Example:
+        >>> time_s = np.arange(500) / 50
+        >>> up_g = 1 + np.sin(2 * np.pi * 2.5 * time_s)  # 150 steps a minute for 10 s.
+        >>> len(detect_steps(np.outer(up_g, [0, 0, 1]), 50))
+        25
     """
     return StepDetector(sampling_rate_hz).push(acc_g)
 

@@ -18,6 +18,8 @@ class Finder:
 
     def __init__(self, bluetooth: Bluetooth) -> None:
         self.bluetooth = bluetooth
+        self.connecting = asyncio.Lock()
+        """An adapter makes one connection at a time."""
         self._wanted: dict[asyncio.Future[BLEDevice], FoundStrap] = {}
         self._scanning: AsyncExitStack | None = None
         self._switching = asyncio.Lock()

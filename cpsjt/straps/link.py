@@ -72,7 +72,7 @@ class _Connection:
             device, lambda _: dropped.set(), timeout=_CONNECT_S, backend=finder.bluetooth.client
         )
         # Racing the drop fails a pending request at once, not after its timeout.
-        serving = asyncio.create_task(self._serve(client))
+        serving = asyncio.create_task(self._serve(client, finder.connecting))
         waiting = asyncio.create_task(dropped.wait())
         try:
             await asyncio.wait([serving, waiting], return_when=asyncio.FIRST_COMPLETED)
@@ -85,9 +85,10 @@ class _Connection:
             await asyncio.gather(serving, waiting, return_exceptions=True)
             await self._release(client)
 
-    async def _serve(self, client: BleakClient) -> NoReturn:
+    async def _serve(self, client: BleakClient, connecting: asyncio.Lock) -> NoReturn:
         async with asyncio.timeout(_SET_UP_S):
-            await client.connect()
+            async with connecting:
+                await client.connect()
             make = self._make = _make_of(client)
             software = await _read(client, standard.SOFTWARE_VERSION)
             battery = await _read(client, standard.BATTERY_LEVEL)
@@ -160,10 +161,11 @@ class _Connection:
 
     async def _release(self, client: BleakClient) -> None:
         """A strap left streaming runs until its battery is flat."""
-        with suppress(Exception):
-            async with asyncio.timeout(_TEARDOWN_S):
-                for request in self._make.stop() if self._make and client.is_connected else []:
-                    await self._ask(client, request)
+        if self._make and client.is_connected:
+            with suppress(Exception):
+                async with asyncio.timeout(_TEARDOWN_S):
+                    for request in self._make.stop():
+                        await self._ask(client, request)
         with suppress(Exception):
             async with asyncio.timeout(_TEARDOWN_S):
                 await client.disconnect()
@@ -174,7 +176,7 @@ def _make_of(client: BleakClient) -> type[Codec]:
     makes = [codec for codec in CODECS.values() if client.services.get_service(codec.service_uuid)]
     if not makes:
         raise LinkError(Trouble.NOT_A_STRAP)
-    return min(makes, key=lambda codec: codec is standard.CODEC)
+    return next((codec for codec in makes if codec is not standard.CODEC), standard.CODEC)
 
 
 async def _read(client: BleakClient, uuid: str) -> bytes | None:

@@ -128,7 +128,10 @@ class RateCheck:
     def __init__(self) -> None:
         self._sends_intervals = False
         self._measures_intervals = False
-        self._bpm = self._changed_s = self._lag_s = self._last_rr_s = 0.0
+        self._bpm: float | None = None
+        self._last_rr_s: float | None = None
+        self._changed_s = 0.0
+        self._lag_s = 0.0
         self._repeats = 0
         self._arrival_s: float | None = None
 

@@ -27,16 +27,12 @@ _LIKELY_RANGES = {
 def apply_equation(path: Path, name: str) -> list[dict[str, object]]:
     """The table's rows, each with `predicted_vo2max` in mL/kg/min or why it was `refused`.
 
-    Parameters
-    ----------
-    path
-        A table with a row for each person, which has their age and the equation's inputs.
-    name
-        A key of `EQUATIONS`.
+    Args:
+        path: A table with a row for each person, which has their age and the equation's inputs.
+        name: A key of `EQUATIONS`.
 
-    Examples
-    --------
-    >>> apply_equation(Path("people.csv"), "friend")[0]["predicted_vo2max"]  # doctest: +SKIP
+    Example:
+        >>> apply_equation(Path("people.csv"), "friend")[0]["predicted_vo2max"]  # doctest: +SKIP
     """
     if name not in EQUATIONS:
         raise InputError(f"No equation is called {name!r}. Choose from: {', '.join(EQUATIONS)}.")

@@ -47,34 +47,24 @@ def compare(
 ) -> Compared:
     """Cross-validate regression models on a table, as `cpsjt compare` does.
 
-    Parameters
-    ----------
-    table
-        A CSV, xlsx or Parquet file with a row for each test.
-    target
-        The column to predict. Errors are reported in its unit.
-    features
-        The columns to predict from, as a list or separated by commas. By default they are all the
-        usable others, or in cpsjt's own tables the spot-jog paper's four.
-    group
-        The column that names each row's person, whose rows then stay in one fold.
-    models
-        Names of models, or "all". By default they are the preset's, or the spot-jog paper's six.
-    cv
-        "kfold", "loo" or "holdout". By default it is the preset's, or "kfold".
-    preset
-        "000", "001" or "002", for the models and analyses of that paper.
-    skip_incomplete
-        Leave out rows that have an empty cell, instead of raising an error.
-    seed
-        One seed gives one result.
-    progress
-        Told as each model begins.
+    Args:
+        table: A CSV, xlsx or Parquet file with a row for each test.
+        target: The column to predict. Errors are reported in its unit.
+        features: The columns to predict from, as a list or separated by commas. By default they are
+            all the
+            usable others, or in cpsjt's own tables the spot-jog paper's four.
+        group: The column that names each row's person, whose rows then stay in one fold.
+        models: Names of models, or "all". By default they are the preset's, or the spot-jog paper's
+            six.
+        cv: "kfold", "loo" or "holdout". By default it is the preset's, or "kfold".
+        preset: "000", "001" or "002", for the models and analyses of that paper.
+        skip_incomplete: Leave out rows that have an empty cell, instead of raising an error.
+        seed: One seed gives one result.
+        progress: Told as each model begins.
 
-    Examples
-    --------
-    >>> compared = compare("runners.csv", "vo2max", group="participant")  # doctest: +SKIP
-    >>> compared.as_json()["verdict"]  # doctest: +SKIP
+    Example:
+        >>> compared = compare("runners.csv", "vo2max", group="participant")  # doctest: +SKIP
+        >>> compared.as_json()["verdict"]  # doctest: +SKIP
     """
     plan = _plan(preset, _listed(models), cv)
     rows = ModelTable(Path(table), target, group)

@@ -106,18 +106,14 @@ def trainable(cases: Sequence[Case]) -> list[Case]:
 def calibrate(cases: Sequence[Case], model: str | None = None, seed: int = 0) -> Calibration:
     """Cross-validate a model of the laboratory VO2max, and size its interval.
 
-    Parameters
-    ----------
-    cases
-        One test for each person in one pool, of which `FEWEST_PEOPLE` must be `trainable`.
-    model
-        The model to use. By default it is ridge, unless another of the paper's is clearly better.
-    seed
-        Fixes the folds and anything random in the model.
+    Args:
+        cases: One test for each person in one pool, of which `FEWEST_PEOPLE` must be `trainable`.
+        model: The model to use. By default it is ridge, unless another of the paper's is clearly
+            better.
+        seed: Fixes the folds and anything random in the model.
 
-    Examples
-    --------
-    >>> calibrate(cases).estimate(new_case).vo2max  # In mL/kg/min.  # doctest: +SKIP
+    Example:
+        >>> calibrate(cases).estimate(new_case).vo2max  # In mL/kg/min.  # doctest: +SKIP
     """
     people = trainable(cases)
     rows = [

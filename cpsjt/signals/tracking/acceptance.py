@@ -12,7 +12,7 @@ from cpsjt.signals.compiled import Record, compiled_in_place
 from cpsjt.signals.qrs.rhythm import relative_change
 from cpsjt.signals.qrs.state import LONGEST_RR, RATE_HZ
 from cpsjt.signals.tracking.footfall import is_footfall
-from cpsjt.signals.tracking.state import LONG_AGO, MEMORY, Finding, Trace, report, time_at
+from cpsjt.signals.tracking.state import LONG_AGO, MEMORY, Finding, RecentSamples, report, time_at
 from cpsjt.signals.tracking.template import is_alike, remember, take_snippet
 
 _HALF_QRS = 10
@@ -26,6 +26,7 @@ _EDGE_SHARE = 0.65
 _REGULAR_SHARE = 0.08
 _SAME_RATE_SHARE = 0.04
 _RHYTHM_LASTS = 10 * RATE_HZ
+_OLD_RHYTHM_LASTS = 2 * RATE_HZ
 _RHYTHM_GAIN = 0.3
 _NEW_RHYTHM_INTERVALS = 4
 _NEW_SHAPE_INTERVALS = 8
@@ -47,38 +48,38 @@ class _Beat(NamedTuple):
 
 @compiled_in_place
 def take_beat(
-    state: Record, trace: Trace, found: Record, steps_s: Floats, at: float, trusted: bool
+    state: Record, ecg: RecentSamples, found: Record, steps_s: Floats, at: float, trusted: bool
 ) -> None:
     """Judge the interval that ends at the detector's next beat, and learn from it."""
-    peak = take_snippet(state, trace, at)
-    height = _height(trace, at)
-    if math.isnan(peak) or _is_edge(trace, at, height):
-        state.noisy_share += _NOISY_GAIN * (math.isfinite(peak) - state.noisy_share)
+    peak = take_snippet(state, ecg, at)
+    height = _height(ecg, at)
+    if math.isnan(peak) or _is_edge(ecg, at, height):
+        _note_noise(state, math.isfinite(peak))  # An edge is noise; a gap is not.
         _start_over(state)
         return
     rr = at - state.last_at
-    rival = _loudest(trace, state.last_at, at) if rr <= LONGEST_RR else math.nan
+    rival = _loudest(ecg, state.last_at, at) if rr <= LONGEST_RR else math.nan
     alike = is_alike(state)
     clean = rival < _RIVAL_SHARE * min(
         peak, state.last_peak, state.peak if state.learnt else math.inf
     )
     clean &= not _is_intruder(state, rr, peak, alike)
     if not math.isnan(rival):
-        state.noisy_share += _NOISY_GAIN * ((not clean) - state.noisy_share)
+        _note_noise(state, not clean)
     beat = _Beat(at, rr, height, trusted, alike, clean and state.noisy_share < _MOST_NOISY_SHARE)
     if beat.alike:
-        _note_any_pause(state, trace, found, at)
+        _note_any_pause(state, ecg, found, at)
     expected = alike and relative_change(rr, state.expected_rr) < _SAME_RATE_SHARE
-    footfall = is_footfall(state, time_at(trace, at), steps_s, clean, expected)
+    footfall = is_footfall(state, time_at(ecg, at), steps_s, clean, expected)
 
     unbroken = not (footfall or math.isnan(rival))
     regular = unbroken and relative_change(rr, state.last_rr) < _REGULAR_SHARE
     state.regular_run = state.regular_run + 1 if regular else 0
     state.alike_run = state.alike_run + 1 if beat.alike else 0
     if unbroken:
-        _judge(state, trace, found, beat)
+        _judge(state, ecg, found, beat)
     if alike and not footfall and (trusted or clean) and state.accepted_until != at:
-        report(state, trace, found, at, at, Finding.LONE_BEAT)
+        report(state, ecg, found, at, at, Finding.LONE_BEAT)
 
     state.alike_before_last = state.last_alike and unbroken
     state.last_at = at
@@ -89,19 +90,19 @@ def take_beat(
 
 
 @compiled_in_place
-def _judge(state: Record, trace: Trace, found: Record, beat: _Beat) -> None:
+def _judge(state: Record, ecg: RecentSamples, found: Record, beat: _Beat) -> None:
     both_trusted = beat.trusted and state.last_trusted
     both_alike = beat.alike and state.last_alike
     if beat.clean and (both_trusted or both_alike):
-        _accept(state, trace, found, beat.at, beat.rr, Finding.CLEAN)
+        _accept(state, ecg, found, beat.at, beat.rr, Finding.CLEAN)
     elif both_alike and (_continues(state, beat.at, beat.rr) or _is_new_rhythm(state, beat)):
-        _accept(state, trace, found, beat.at, beat.rr, Finding.NOISY)
+        _accept(state, ecg, found, beat.at, beat.rr, Finding.NOISY)
     elif _ends_ectopic_pair(state, beat):
-        _accept(state, trace, found, state.last_at, state.last_rr, Finding.NOISY)
-        _accept(state, trace, found, beat.at, beat.rr, Finding.NOISY)
+        _accept(state, ecg, found, state.last_at, state.last_rr, Finding.NOISY)
+        _accept(state, ecg, found, beat.at, beat.rr, Finding.NOISY)
     elif both_trusted and _is_new_shape(state, beat):
         state.learnt = state.seen_out_of_step = 0
-        _accept(state, trace, found, beat.at, beat.rr, Finding.NOISY)
+        _accept(state, ecg, found, beat.at, beat.rr, Finding.NOISY)
     else:
         return
 
@@ -110,8 +111,14 @@ def _judge(state: Record, trace: Trace, found: Record, beat: _Beat) -> None:
         state.learnt = state.unlike_run = state.seen_out_of_step = 0
     # In bigeminy the early beat is not the wearer's own.
     early = beat.rr < (1 - _REGULAR_SHARE) * state.last_rr and state.last_rr <= LONGEST_RR
-    if beat.alike if state.learnt else not early:
+    begins_template = not state.learnt and not early
+    if begins_template or (state.learnt and beat.alike):
         remember(state, beat.height)
+
+
+@compiled_in_place
+def _note_noise(state: Record, is_noisy: bool) -> None:
+    state.noisy_share += _NOISY_GAIN * ((1.0 if is_noisy else 0.0) - state.noisy_share)
 
 
 @compiled_in_place
@@ -139,6 +146,10 @@ def _ends_ectopic_pair(state: Record, beat: _Beat) -> bool:
 
 @compiled_in_place
 def _is_new_rhythm(state: Record, beat: _Beat) -> bool:
+    # While the old rhythm is still being found, half of it is the detector skipping beats.
+    is_half = relative_change(beat.rr, 2 * state.expected_rr) < _REGULAR_SHARE
+    if is_half and beat.at - state.accepted_until < _OLD_RHYTHM_LASTS:
+        return False
     steady_intervals = min(state.regular_run + 1, state.alike_run - 1)
     return bool(beat.trusted and steady_intervals >= _NEW_RHYTHM_INTERVALS)
 
@@ -153,7 +164,7 @@ def _is_new_shape(state: Record, beat: _Beat) -> bool:
 
 @compiled_in_place
 def _accept(
-    state: Record, trace: Trace, found: Record, at: float, rr: float, finding: Finding
+    state: Record, ecg: RecentSamples, found: Record, at: float, rr: float, finding: Finding
 ) -> None:
     lead = at - rr - state.accepted_until
     if lead < -_OVERLAP_SHARE * rr:  # The comb has already reported it.
@@ -165,7 +176,7 @@ def _accept(
         state.expected_rr = rr
     state.accepted_rr = rr
     state.accepted_until = state.heart_seen_at = at
-    report(state, trace, found, at - rr, at, finding)
+    report(state, ecg, found, at - rr, at, finding)
 
 
 @compiled_in_place
@@ -176,58 +187,58 @@ def _start_over(state: Record) -> None:
 
 
 @compiled_in_place
-def _loudest(trace: Trace, start: float, end: float) -> float:
+def _loudest(ecg: RecentSamples, start: float, end: float) -> float:
     """The largest slope between two beats; NaN if any of it is missing."""
     loudest = total = 0.0
-    first, stop = _between(trace, start, end)
-    for value in trace.slope[first:stop]:
+    first, stop = _between(ecg, start, end)
+    for value in ecg.slope[first:stop]:
         loudest = max(loudest, abs(value))
         total += value
     return math.nan if math.isnan(total) else loudest
 
 
 @compiled_in_place
-def _between(trace: Trace, start: float, end: float) -> tuple[int, int]:
+def _between(ecg: RecentSamples, start: float, end: float) -> tuple[int, int]:
     """The indices that bound the samples between two beats."""
-    return round(start) + _HALF_QRS - trace.origin, round(end) - _HALF_QRS + 1 - trace.origin
+    return round(start) + _HALF_QRS - ecg.origin, round(end) - _HALF_QRS + 1 - ecg.origin
 
 
 @compiled_in_place
-def _is_edge(trace: Trace, at: float, height: float) -> bool:
+def _is_edge(ecg: RecentSamples, at: float, height: float) -> bool:
     """A QRS comes back to its baseline. A slipping electrode or a railed amplifier does not."""
-    near = _level_shift(trace, at, _NEAR_FLANK)
-    drift = (_level_shift(trace, at, _FAR_FLANK) - near) * _NEAR_FLANK / (_FAR_FLANK - _NEAR_FLANK)
+    near = _level_shift(ecg, at, _NEAR_FLANK)
+    drift = (_level_shift(ecg, at, _FAR_FLANK) - near) * _NEAR_FLANK / (_FAR_FLANK - _NEAR_FLANK)
     return bool(min(abs(near), abs(near - drift)) > _EDGE_SHARE * height)
 
 
 @compiled_in_place
-def _level_shift(trace: Trace, at: float, distance: int) -> float:
-    centre = round(at) - trace.origin
+def _level_shift(ecg: RecentSamples, at: float, distance: int) -> float:
+    centre = round(at) - ecg.origin
     shift = 0.0
     for away in range(distance - 2, distance + 3):
-        shift += (trace.raw[centre + away] - trace.raw[centre - away]) / 5
+        shift += (ecg.raw[centre + away] - ecg.raw[centre - away]) / 5
     return shift
 
 
 @compiled_in_place
-def _height(trace: Trace, at: float) -> float:
-    centre = round(at) - trace.origin
-    low = high = trace.raw[centre]
-    for value in trace.raw[centre - _HALF_QRS : centre + _HALF_QRS + 1]:
+def _height(ecg: RecentSamples, at: float) -> float:
+    centre = round(at) - ecg.origin
+    low = high = ecg.raw[centre]
+    for value in ecg.raw[centre - _HALF_QRS : centre + _HALF_QRS + 1]:
         low = min(low, value)
         high = max(high, value)
     return float(high - low)
 
 
 @compiled_in_place
-def _note_any_pause(state: Record, trace: Trace, found: Record, at: float) -> None:
+def _note_any_pause(state: Record, ecg: RecentSamples, found: Record, at: float) -> None:
     start = state.heart_seen_at
     state.heart_seen_at = max(start, at)
     if not _SHORTEST_PAUSE <= at - start <= _LONGEST_PAUSE:
         return
     loud = 0
-    first, stop = _between(trace, start, at)
-    for value in trace.slope[first:stop]:
+    first, stop = _between(ecg, start, at)
+    for value in ecg.slope[first:stop]:
         loud += not abs(value) < _RIVAL_SHARE * state.peak  # Missing is not quiet.
     if loud < _MOST_LOUD_IN_PAUSE * (at - start):
-        report(state, trace, found, start, at, Finding.PAUSE)
+        report(state, ecg, found, start, at, Finding.PAUSE)

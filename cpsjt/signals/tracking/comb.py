@@ -10,10 +10,10 @@ from cpsjt.arrays import Floats
 from cpsjt.signals.compiled import Record, compiled
 from cpsjt.signals.qrs.state import LONGEST_RR, RATE_HZ, SHORTEST_RR
 from cpsjt.signals.tracking.footfall import may_be_footfalls
-from cpsjt.signals.tracking.state import Finding, Trace, report, time_at
+from cpsjt.signals.tracking.state import Finding, RecentSamples, report, time_at
 from cpsjt.signals.tracking.template import MARGIN, log_odds
 
-WINDOW = 780
+WINDOW = round(6 * RATE_HZ)
 
 _HEART_ODDS = 12.0
 """In recorded noise with no heart in it, 99% of the best combs score under 4."""
@@ -34,35 +34,35 @@ _CLOCK_TOLERANCE = 0.1
 
 
 @compiled
-def search(state: Record, trace: Trace, found: Record, steps_s: Floats, end: int) -> bool:
+def search(state: Record, ecg: RecentSamples, found: Record, steps_s: Floats, end: int) -> bool:
     """Look in the window that ends at this position; return whether the rhythm was there."""
     start = end - WINDOW
-    first = start - trace.origin
-    odds = log_odds(state, trace.slope[first - MARGIN : first + WINDOW + MARGIN])
+    first = start - ecg.origin
+    odds = log_odds(state, ecg.slope[first - MARGIN : first + WINDOW + MARGIN])
     unseen_s = (end - state.accepted_until) / RATE_HZ
     reach = 1 + min(_NEAR_SHARE + _WIDENING_PER_S * unseen_s, _WIDEST_SHARE)
     score, rr, last = _best_comb(odds, state.expected_rr, reach)
     needed = _HEART_ODDS + min(_ODDS_PER_S * unseen_s, _MOST_EXTRA_ODDS)
     # Across a long gap the samples are closer than the times, so spacing means nothing.
-    end_s = time_at(trace, end)
-    period_s = (end_s - time_at(trace, start)) / WINDOW
+    end_s = time_at(ecg, end)
+    period_s = (end_s - time_at(ecg, start)) / WINDOW
     if not abs(period_s * RATE_HZ - 1) < _CLOCK_TOLERANCE:
         return False
     is_cadence = may_be_footfalls(state, rr * period_s, end_s, steps_s)
     if score >= needed and not is_cadence and _fits_only_this_rate(odds, rr, last, score):
-        return _report_teeth(state, trace, found, odds, start, rr, last)
+        return _report_teeth(state, ecg, found, odds, start, rr, last)
 
     # In bigeminy only every other beat is the wearer's usual one.
     pair_score, pair_rr, _ = _best_comb(odds, 2 * state.expected_rr, reach)
     if score >= _HINT_ODDS:
-        report(state, trace, found, end - rr, end, Finding.HINT)
+        report(state, ecg, found, end - rr, end, Finding.HINT)
     if pair_score >= _HINT_ODDS:
-        report(state, trace, found, end - pair_rr, end, Finding.HINT)
+        report(state, ecg, found, end - pair_rr, end, Finding.HINT)
         state.hinted_at = end
     if pair_score >= _HEART_ODDS and unseen_s > _FOLLOWS_HINTS_AFTER_S:
         state.expected_rr = pair_rr / 2
     if score < _NO_HEART_ODDS and pair_score < 0:
-        report(state, trace, found, start, end, Finding.NO_HEART)
+        report(state, ecg, found, start, end, Finding.NO_HEART)
     return False
 
 
@@ -104,7 +104,13 @@ def _fits_only_this_rate(odds: Floats, rr: float, last: float, score: float) -> 
 
 @compiled
 def _report_teeth(
-    state: Record, trace: Trace, found: Record, odds: Floats, start: int, rr: float, last: float
+    state: Record,
+    ecg: RecentSamples,
+    found: Record,
+    odds: Floats,
+    start: int,
+    rr: float,
+    last: float,
 ) -> bool:
     """Report the new teeth, but never past the last beat seen or across two that are missing."""
     while last >= rr and odds[round(last)] < _BEAT_ODDS:
@@ -118,7 +124,7 @@ def _report_teeth(
         count += 1
     for left in range(count - 1, -1, -1):
         end = start + last - left * rr
-        report(state, trace, found, end - rr, end, Finding.TRACED)
+        report(state, ecg, found, end - rr, end, Finding.TRACED)
         state.accepted_until = state.heart_seen_at = end
         state.expected_rr = state.accepted_rr = rr
     return count > 0

@@ -11,7 +11,7 @@ from cpsjt.arrays import Floats
 from cpsjt.signals.compiled import Record, compiled, compiled_window
 from cpsjt.signals.qrs.state import RATE_HZ
 from cpsjt.signals.tracking.footfall import steps_in
-from cpsjt.signals.tracking.state import Finding, Trace, report, time_at
+from cpsjt.signals.tracking.state import Finding, RecentSamples, report, time_at
 
 _WINDOW = 300
 _SHORTEST_PERIOD = round(60 * RATE_HZ / 300)
@@ -25,11 +25,11 @@ _CADENCE_TOLERANCE = 0.04
 
 @compiled
 def look_for_fast_waves(
-    state: Record, trace: Trace, found: Record, steps_s: Floats, end: int
+    state: Record, ecg: RecentSamples, found: Record, steps_s: Floats, end: int
 ) -> None:
     """Report the window that ends at this position, if it holds them."""
     start = end - _WINDOW
-    waves = _slow_slope(trace.raw[start - trace.origin - 2 * _SPAN : end - trace.origin])
+    waves = _slow_slope(ecg.raw[start - ecg.origin - 2 * _SPAN : end - ecg.origin])
     if not math.sqrt(_product(waves, waves) / _WINDOW) > _LEAST_HEIGHT_SHARE * state.height:
         return
     period = 0
@@ -44,9 +44,9 @@ def look_for_fast_waves(
             best = correlation
     if not 0 < period < _FASTER_SHARE * state.expected_rr:
         return
-    steps = steps_in(period / RATE_HZ, time_at(trace, end), steps_s)
+    steps = steps_in(period / RATE_HZ, time_at(ecg, end), steps_s)
     if not min(abs(steps - 1), abs(2 * steps - 1)) < _CADENCE_TOLERANCE:
-        report(state, trace, found, start, end, Finding.FAST_WAVES)
+        report(state, ecg, found, start, end, Finding.FAST_WAVES)
 
 
 @compiled

@@ -42,7 +42,8 @@ def is_footfall(state: Record, beat_s: float, steps_s: Floats, clean: bool, expe
     # Footfalls are less even than a working heart.
     heartlike = clean and abs(rr_s - last_rr_s) < _EVEN_SHARE * rr_s
     state.doubt_in_step = min(max(state.doubt_in_step + (-1 if heartlike else 2), 0), _MOST_DOUBT)
-    state.seen_out_of_step += expected and state.locked_run < _SUSPECT_AFTER_BEATS
+    if expected and state.locked_run < _SUSPECT_AFTER_BEATS:
+        state.seen_out_of_step += 1
 
     # Two beats to a step, at 230 a minute or more, are a heart and its footfalls in turn.
     if abs(steps_in(rr_s + last_rr_s, beat_s, steps_s) - 1) < _IN_TURN_SHARE:

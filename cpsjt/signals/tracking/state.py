@@ -7,11 +7,12 @@ import numpy as np
 
 from cpsjt.arrays import Floats
 from cpsjt.signals.compiled import Record, compiled_in_place
+from cpsjt.signals.qrs.state import RATE_HZ
 
 HALF_TEMPLATE = 6
 TEMPLATE = 2 * HALF_TEMPLATE + 1
-MEMORY = 1560
-"""How much ECG is kept: 12 s."""
+MEMORY = round(12 * RATE_HZ)
+"""How much ECG is kept."""
 LONG_AGO = -1e9
 
 
@@ -36,7 +37,7 @@ class Finding(IntEnum):
     """A likely interval, or pair of them: too doubtful for a rate, but it can second the strap."""
 
 
-class Trace(NamedTuple):
+class RecentSamples(NamedTuple):
     """The recent ECG. NaN is missing."""
 
     origin: int
@@ -101,20 +102,20 @@ def new_state() -> Record:
 
 
 @compiled_in_place
-def time_at(trace: Trace, position: float) -> float:
+def time_at(ecg: RecentSamples, position: float) -> float:
     # The fraction is taken first, so that the buffer's origin cannot change the rounding.
-    index = int(position) - trace.origin
-    earlier_s = trace.times_s[index]
-    later_s = trace.times_s[index + 1]
+    index = int(position) - ecg.origin
+    earlier_s = ecg.times_s[index]
+    later_s = ecg.times_s[index + 1]
     return float(earlier_s + (position - int(position)) * (later_s - earlier_s))
 
 
 @compiled_in_place
 def report(
-    state: Record, trace: Trace, found: Record, start: float, end: float, finding: Finding
+    state: Record, ecg: RecentSamples, found: Record, start: float, end: float, finding: Finding
 ) -> None:
     row = found[state.found]
-    row.start_s = time_at(trace, start)
-    row.end_s = time_at(trace, end)
+    row.start_s = time_at(ecg, start)
+    row.end_s = time_at(ecg, end)
     row.finding = finding.value
     state.found += 1

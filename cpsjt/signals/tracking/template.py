@@ -7,7 +7,7 @@ import numpy as np
 from cpsjt.arrays import Floats
 from cpsjt.signals.compiled import Record, compiled, compiled_in_place, compiled_window
 from cpsjt.signals.qrs.state import RATE_HZ
-from cpsjt.signals.tracking.state import HALF_TEMPLATE, TEMPLATE, Trace
+from cpsjt.signals.tracking.state import HALF_TEMPLATE, TEMPLATE, RecentSamples
 
 MARGIN = 21
 """Samples that `log_odds` reads on each side of its range."""
@@ -52,13 +52,13 @@ def band_slope(raw: Floats) -> Floats:
 
 
 @compiled_in_place
-def take_snippet(state: Record, trace: Trace, position: float) -> float:
+def take_snippet(state: Record, ecg: RecentSamples, position: float) -> float:
     """Copy the beat at this position into the state; return its peak, or NaN beside a gap."""
-    first = int(position) - trace.origin - HALF_TEMPLATE
+    first = int(position) - ecg.origin - HALF_TEMPLATE
     fraction = position - int(position)
     peak = total = 0.0
     for i in range(TEMPLATE):
-        value = (1 - fraction) * trace.slope[first + i] + fraction * trace.slope[first + i + 1]
+        value = (1 - fraction) * ecg.slope[first + i] + fraction * ecg.slope[first + i + 1]
         state.snippet[i] = value
         peak = max(peak, abs(value))
         total += value
