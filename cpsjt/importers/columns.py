@@ -167,7 +167,7 @@ def _as_track(table: "Table", time_column: int, values: Floats) -> Track:
     """The sampling rate is measured from the times, leaving out the gaps."""
     time_s = read_times_s(table, time_column, SAMPLE_STEP_S)
     steps_s = np.diff(time_s)
-    if len(steps_s) < 2 or (steps_s <= 0).mean() > _MOST_REPEATED_TIMES:
+    if len(steps_s) < 2 or np.count_nonzero(steps_s <= 0) > _MOST_REPEATED_TIMES * len(steps_s):
         raise InputError(
             f"{table.path}: the times in column {table.headings[time_column].text!r} are too few "
             "or too coarse to give a sampling rate. A spreadsheet may have rounded them; use the "
@@ -175,5 +175,6 @@ def _as_track(table: "Table", time_column: int, values: Floats) -> Track:
         )
     stride = len(steps_s) // 1000 + 1  # A thousand steps are enough for their median.
     usual_step_s = np.median(steps_s[::stride])
-    mean_step_s = float(steps_s.mean(where=steps_s < _GAP_STEPS * usual_step_s))
+    gaps_s = steps_s[steps_s >= _GAP_STEPS * usual_step_s]
+    mean_step_s = float(time_s[-1] - time_s[0] - gaps_s.sum()) / (len(steps_s) - len(gaps_s))
     return Track(round(1 / mean_step_s, 2), time_s, values)

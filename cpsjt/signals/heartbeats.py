@@ -15,6 +15,8 @@ from cpsjt.signals.tracking.follow import BEATS_KNOWN_AFTER, follow
 from cpsjt.signals.tracking.state import MEMORY, Finding, RecentSamples, new_state
 from cpsjt.signals.tracking.template import FILTER_LENGTH, band_slope
 
+_BLOCK_SAMPLES = 14_000
+"""A long recording is taken in blocks, so that the working copies stay small."""
 _SAME_BEAT_S = 0.01
 
 
@@ -60,6 +62,16 @@ class HeartbeatTracker:
 
     def push(self, ecg: Track, steps_s: Floats = NOTHING) -> Heartbeats:
         """Take the next samples, and the times of the last 10 s of steps if they are known."""
+        if len(ecg.values) <= _BLOCK_SAMPLES:
+            return self._push_block(ecg, steps_s)
+        found = []
+        for start in range(0, len(ecg.values), _BLOCK_SAMPLES):
+            block = slice(start, start + _BLOCK_SAMPLES)
+            part = Track(ecg.rate_hz, ecg.times_s[block], ecg.values[block])
+            found.append(self._push_block(part, steps_s))
+        return Heartbeats(*map(np.concatenate, zip(*found, strict=True)))
+
+    def _push_block(self, ecg: Track, steps_s: Floats) -> Heartbeats:
         _, times_s, values = self._timeline.fill(ecg)
         if self._ecg_resampler and self._time_resampler:
             values = self._ecg_resampler.push(values)

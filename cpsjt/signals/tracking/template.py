@@ -44,10 +44,11 @@ FILTER_LENGTH = len(_TAPS)
 def band_slope(raw: Floats) -> Floats:
     """The slope in the QRS band, shorter than `raw` by `FILTER_LENGTH` − 1."""
     slope = np.zeros(len(raw) - FILTER_LENGTH + 1)
-    for i in range(len(slope)):
-        window = raw[i : i + FILTER_LENGTH]
-        for tap in range(FILTER_LENGTH // 2):  # The taps are antisymmetric.
-            slope[i] += _TAPS[tap] * (window[FILTER_LENGTH - 1 - tap] - window[tap])
+    for tap in range(FILTER_LENGTH // 2):  # The taps are antisymmetric.
+        newer = raw[FILTER_LENGTH - 1 - tap :]
+        older = raw[tap:]
+        for i in range(len(slope)):
+            slope[i] += _TAPS[tap] * (newer[i] - older[i])
     return slope
 
 
