@@ -1,6 +1,7 @@
 """How near the limit tests really stop, through firmware, bleak, codecs, detectors and engine."""
 
 import random
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -146,9 +147,22 @@ def bench_strap() -> Iterator[Figure]:
     if not BENCH.exists():
         yield Figure("The bench strap", "not run: needs ../shared")
         return
-    for name, options in {"Bench scripts": ["--seeds", "20"], "Real runners": ["--runs"]}.items():
-        scored = subprocess.run([sys.executable, BENCH, *options], capture_output=True, text=True)
-        yield Figure(name, scored.stdout.splitlines()[-1], "none", scored.returncode == 0)
+    *cases, total = bench("--seeds", "20").splitlines()
+    faults = [fault for line in cases for fault in re.findall(r"\d+: '(.*?)'", line)]
+    lost = sum(fault.startswith("lost") for fault in faults)
+    count = int(total.split()[2])
+    wrong = len(faults) - lost
+    yield Figure(
+        "Bench: unsafe, late, or valid but wrong", f"{wrong} of {count}", "none", not wrong
+    )
+    yield Figure("Bench: lost to a needless stop", f"{lost} of {count}", "2%", lost <= 0.02 * count)
+    wrong_runs, _, runs, *_ = bench("--runs").splitlines()[-1].split()
+    measure = "Real runners not taken to a valid result at the limit"
+    yield Figure(measure, f"{wrong_runs} of {runs}", "none", wrong_runs == "0")
+
+
+def bench(*options: str) -> str:
+    return subprocess.run([sys.executable, BENCH, *options], capture_output=True, text=True).stdout
 
 
 def run(folder: Path) -> Iterator[Figure]:
