@@ -33,7 +33,8 @@ _RESTING_BPM = 90.0
 _RESTING_SWING_BPM = 30.0
 _WORKING_BPM = 140.0
 _WORKING_SWING_BPM = 10.0
-_DRIFT_BPM_PER_S = 1.0
+_DRIFT_PER_S = 0.1
+"""Of the swing: 1 bpm a second at work, and 3 from rest, when someone sets off."""
 _BRIEF_CONFLICT_S = 5.0
 _NO_HEART_LASTS_S = 5.0
 
@@ -171,7 +172,7 @@ class HeartRateFusion:
         if earlier is None or reading.time_s - earlier.time_s > _FORGET_COURSE_S:
             return True
         unseen_s = reading.time_s - earlier.time_s - _SETTLED_S
-        reach_bpm = swing_bpm(earlier.bpm) + _DRIFT_BPM_PER_S * unseen_s
+        reach_bpm = swing_bpm(earlier.bpm) * (1 + _DRIFT_PER_S * unseen_s)
         return abs(reading.bpm - earlier.bpm) <= reach_bpm
 
     def _believe_both(self) -> None:

@@ -70,7 +70,7 @@ def take_beat(
     if beat.alike:
         _note_any_pause(state, ecg, found, at)
     expected = alike and relative_change(rr, state.expected_rr) < _SAME_RATE_SHARE
-    footfall = is_footfall(state, time_at(ecg, at), steps_s, clean, expected)
+    footfall = is_footfall(state, time_at(ecg, at), steps_s, clean, alike, expected)
 
     unbroken = not (footfall or math.isnan(rival))
     regular = unbroken and relative_change(rr, state.last_rr) < _REGULAR_SHARE

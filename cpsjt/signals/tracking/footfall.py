@@ -28,11 +28,13 @@ _CADENCE_STEPS = 14
 
 
 @compiled_in_place
-def is_footfall(state: Record, beat_s: float, steps_s: Floats, clean: bool, expected: bool) -> bool:
+def is_footfall(
+    state: Record, beat_s: float, steps_s: Floats, clean: bool, alike: bool, expected: bool
+) -> bool:
     """Judge the next beat.
 
-    `clean` is whether the ECG before it held nothing else of its size, and `expected` whether it
-    has the wearer's shape and rate.
+    `clean` is whether the ECG before it held nothing else of its size, `alike` whether it has the
+    wearer's shape, and `expected` whether it has their rate too.
     """
     _follow_phase(state, _phase(beat_s, steps_s))
     rr_s = beat_s - state.last_beat_s
@@ -42,7 +44,7 @@ def is_footfall(state: Record, beat_s: float, steps_s: Floats, clean: bool, expe
     # Footfalls are less even than a working heart.
     heartlike = clean and abs(rr_s - last_rr_s) < _EVEN_SHARE * rr_s
     state.doubt_in_step = min(max(state.doubt_in_step + (-1 if heartlike else 2), 0), _MOST_DOUBT)
-    if expected and state.locked_run < _SUSPECT_AFTER_BEATS:
+    if alike and state.locked_run < _SUSPECT_AFTER_BEATS:
         state.seen_out_of_step += 1
 
     # Two beats to a step, at 230 a minute or more, are a heart and its footfalls in turn.
