@@ -40,10 +40,14 @@ def run(folder: Path) -> Iterator[Figure]:
     cpsjt(*features, one, cwd=folder)
     timed(PEERS, one, cwd=folder)
 
-    ours = cpsjt(*features, some, cwd=folder, one_core=True)
+    # In turn and three times each, because a shared machine's speed drifts.
+    our_runs, their_runs = [], []
+    for _ in range(3):
+        our_runs.append(cpsjt(*features, some, cwd=folder, one_core=True))
+        their_runs.append(timed(PEERS, some, cwd=folder, one_core=True))
+    ours = min(our_runs, key=lambda run: run.cpu_s)
+    theirs = min(their_runs, key=lambda run: run.cpu_s)
     yield Figure(f"{FILES} twelve-minute Sensor Logger ECG files, one core", f"{ours.cpu_s:.1f} s")
-
-    theirs = timed(PEERS, some, cwd=folder, one_core=True)
     speedup = theirs.cpu_s / ours.cpu_s
     yield Figure(
         "The same by pandas and SleepECG",
