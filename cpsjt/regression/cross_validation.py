@@ -40,8 +40,7 @@ def cross_validate(
         seed: Fixes the folds and anything random in the model.
 
     Example:
-        >>> errors = cross_validate("ridge", data, Scheme.LOO, 0).predicted - data.y  # doctest:
-            +SKIP
+        >>> cross_validate("ridge", data, Scheme.LOO, 0).predicted  # doctest: +SKIP
     """
     if model == "linear" and scheme is Scheme.LOO:
         closed_form = leave_one_person_out(data)
